@@ -11,19 +11,24 @@ import { watches } from "./connectors/microsoft365/watch/feature.ts";
 import { notingOwnChanges } from "./connectors/microsoft365/watch/own-changes.ts";
 import { alerts } from "./features/alerts/feature.ts";
 import { approvals } from "./features/approvals/feature.ts";
+import { approvalMails } from "./features/approvals/mails/feature.ts";
+import { branding } from "./features/branding/feature.ts";
 import { bulk } from "./features/bulk/feature.ts";
+import { calendar } from "./features/calendar/feature.ts";
 import { callbacks } from "./features/callbacks/feature.ts";
 import { chains } from "./features/chains/chains.ts";
 import { children } from "./features/children/feature.ts";
 import { Conversations } from "./features/connections/conversations.ts";
 import { connections } from "./features/connections/feature.ts";
 import { sendingViaConnections } from "./features/connections/sending.ts";
+import { delegations } from "./features/delegations/feature.ts";
 import { echoLoops } from "./features/echo-loops/feature.ts";
 import { events } from "./features/events/feature.ts";
 import type { ServiceFeature } from "./features/feature.ts";
 import { files } from "./features/files/feature.ts";
 import { FileStore } from "./features/files/file-store.ts";
 import { sendingFiles } from "./features/files/transfers.ts";
+import { handOver } from "./features/hand-over/feature.ts";
 import { hooks } from "./features/hooks/feature.ts";
 import { lifecycleEvents } from "./features/lifecycle-events/feature.ts";
 import { limitReview } from "./features/limit-review/feature.ts";
@@ -34,6 +39,7 @@ import { schedules } from "./features/schedules/feature.ts";
 import { secrets } from "./features/secrets/feature.ts";
 import { throttles } from "./features/throttles/feature.ts";
 import { triggers } from "./features/triggers/feature.ts";
+import { workReports } from "./features/work-reports/feature.ts";
 import type { Incoming, Outgoing } from "./http/exchange.ts";
 import type { Route } from "./http/route.ts";
 import type { CallSender } from "./kernel/execute/calls.ts";
@@ -138,6 +144,21 @@ function listFeatures({
   const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, scopes, canMail, publicUrl });
   const conversations = new Conversations({ rows, clock, ledgers, sender: callSender, connectors, stopping });
   const inbound = { clock, scopes, rateLimit, intake, publicUrl, fileStore, awaitReply };
+  const people = {
+    rows,
+    clock,
+    ledgers,
+    instances,
+    executor,
+    scopes,
+    filterJobs,
+    keyring,
+    canMail,
+    publicUrl,
+    fileStore,
+    raiseAlert,
+    rateLimit,
+  };
   return [
     secrets({ rows, clock, programs, scopes, features, isRotating }),
     chaining,
@@ -152,7 +173,13 @@ function listFeatures({
     schedules({ rows, clock, executor }),
     mail({ rows, clock, instances, sender, mailer, workTimeoutMs }),
     alerting,
-    approvals({ rows, clock, instances, executor, scopes, filterJobs, keyring, canMail, publicUrl }),
+    approvals(people),
+    delegations(people),
+    calendar(people),
+    branding(people),
+    workReports(people),
+    handOver(people),
+    approvalMails(people),
     responseCache({ rows, clock }),
     connections({ rows, clock, programs, connectors, conversations, raiseAlert }),
     watches({

@@ -1,11 +1,18 @@
 import { createRequire } from "node:module";
 import { Command } from "@commander-js/extra-typings";
+import { addAlertCommands } from "./commands/alerts.ts";
+import { addApprovalCommands } from "./commands/approvals.ts";
+import { addBrandingCommands } from "./commands/branding.ts";
+import { addCalendarCommands } from "./commands/calendar.ts";
 import { addConnectionCommands } from "./commands/connections.ts";
+import { addDelegationCommands } from "./commands/delegations.ts";
+import { addEventCommands } from "./commands/events.ts";
 import { addFileCommands } from "./commands/files.ts";
 import { addHookCommands } from "./commands/hooks.ts";
 import { addInstanceCommands } from "./commands/instances.ts";
 import { addLocalCommands } from "./commands/local.ts";
-import { addMessageCommands } from "./commands/messages.ts";
+import { addMailCommands } from "./commands/mail.ts";
+import { addReportCommands } from "./commands/reports.ts";
 import { addTenantCommands } from "./commands/tenants.ts";
 import { addThrottleCommands } from "./commands/throttles.ts";
 import { addWatchCommands } from "./commands/watches.ts";
@@ -30,7 +37,14 @@ for (const add of [
   addWorkflowCommands,
   addInstanceCommands,
   addFileCommands,
-  addMessageCommands,
+  addEventCommands,
+  addApprovalCommands,
+  addDelegationCommands,
+  addCalendarCommands,
+  addBrandingCommands,
+  addAlertCommands,
+  addReportCommands,
+  addMailCommands,
   addHookCommands,
   addTenantCommands,
   addThrottleCommands,

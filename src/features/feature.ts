@@ -3,10 +3,12 @@ import type { Feature } from "../kernel/feature/feature.ts";
 import type { RowType } from "../storage/rows.ts";
 import type { ScopeId } from "../storage/store.ts";
 import type { WorkflowObserver } from "../tenancy/publisher.ts";
+import type { Composer } from "./mail/composer.ts";
 
 /** A feature as `service.ts` lists it: its hooks into the kernel and the catalogue, and its part of the API. */
 export interface ServiceFeature extends Feature, WorkflowObserver {
   readonly routes?: readonly Route[];
+  readonly composers?: readonly Composer[];
   /** Sealed rows that never lapse, and so must be sealed again when the master key changes. */
   readonly lastingSealedRows?: readonly RowType<unknown>[];
   /** Runs once a scope's variables have been set. A crash can skip it. */

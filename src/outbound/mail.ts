@@ -1,7 +1,22 @@
 import { createTransport } from "nodemailer";
 import { z } from "zod";
+import { storedFile } from "../language/file.ts";
 
-export const letter = z.object({ id: z.string(), to: z.array(z.string()), subject: z.string(), text: z.string() });
+export const letter = z.object({
+  id: z.string(),
+  to: z.array(z.string()),
+  cc: z.array(z.string()).optional(),
+  bcc: z.array(z.string()).optional(),
+  replyTo: z.array(z.string()).optional(),
+  /** Shown beside the sender's address. */
+  senderName: z.string().optional(),
+  subject: z.string(),
+  text: z.string(),
+  html: z.string().optional(),
+  attachments: z.array(storedFile).optional(),
+  /** Small pictures that `html` shows as `cid:ID`. */
+  images: z.array(z.object({ id: z.string(), contentType: z.string(), base64: z.string() })).optional(),
+});
 export type Letter = z.infer<typeof letter>;
 
 /** What went wrong, if anything: for some recipients, or without `to` for all. */

@@ -1,15 +1,19 @@
 // An approval, and the rules by which answers settle it.
 import { z } from "zod";
 import { rule } from "../../features/approvals/arguments.ts";
+import { storedFile } from "../../language/file.ts";
 import { fixedDuration, json } from "../../language/model/parts.ts";
 
 export const approvalStatus = z.enum(["open", "decided", "expired", "cancelled"]);
 
 export const decision = z.object({
   by: z.string(),
+  /** The assignee in whose place a delegate answered. */
+  for: z.string().optional(),
   outcome: z.string(),
   comment: z.string().optional(),
   data: json.optional(),
+  files: z.array(storedFile).optional(),
   at: z.iso.datetime(),
 });
 export type Decision = z.infer<typeof decision>;
@@ -20,20 +24,46 @@ export type Decision = z.infer<typeof decision>;
  */
 const seat = z.object({ who: z.string(), counts: z.boolean(), settles: z.boolean() });
 
+/** What an outcome has besides its name. */
+const choice = z.object({
+  name: z.string(),
+  label: z.string().optional(),
+  requireComment: z.boolean().optional(),
+  form: json.optional(),
+});
+export type Choice = z.infer<typeof choice>;
+
 export const approvalRecord = z.object({
+  /** Without it, this is an approval. */
+  kind: z.literal("task").optional(),
+  /** Releases before format 4 did not note it. */
+  workflow: z.string().optional(),
   bookmark: z.number(),
   task: z.string(),
   pointer: z.string(),
   title: z.string(),
   description: z.string().optional(),
+  /** Markdown. */
+  details: z.string().optional(),
+  fields: z.array(z.object({ label: z.string(), value: json })).optional(),
+  link: z.object({ url: z.string(), label: z.string().optional() }).optional(),
+  files: z.array(storedFile).optional(),
+  requester: z.string().optional(),
+  isRequesterBarred: z.boolean().optional(),
   form: json.optional(),
   order: z.enum(["parallel", "serial"]),
   outcomes: z.array(z.string()),
+  /** Only for the outcomes that have more than a name. */
+  choices: z.array(choice).optional(),
   rule,
   seats: z.array(seat),
   decisions: z.array(decision),
   /** Those from whom it was reassigned. */
   relieved: z.array(z.string()),
+  /** The seat whose holder has claimed this task. */
+  claimedBy: z.string().optional(),
+  /** The latest mails that could not be delivered. */
+  undelivered: z.array(z.object({ to: z.string(), message: z.string(), atMs: z.number() })).optional(),
   /** Mail that is yet to be debited and queued. */
   owed: z.array(z.object({ who: z.string(), why: z.enum(["asked", "reminded", "escalated"]) })),
   reminder: z.object({ every: fixedDuration(""), atMs: z.number() }).optional(),
@@ -56,9 +86,15 @@ export function parseApprovalId(id: string): { instance: string; bookmark: numbe
   return instance === undefined ? undefined : { instance, bookmark: Number(bookmark) };
 }
 
-/** Those who can answer now. */
+export const choiceOf = ({ choices }: Pick<Approval, "choices">, name: string): Choice =>
+  choices?.find((each) => each.name === name) ?? { name };
+
+/** The assignee whose seat this answer filled. */
+export const seatAnswered = (given: Pick<Decision, "by" | "for">) => given.for ?? given.by;
+
+/** The seats that can answer now. */
 export function awaited({ status, seats, decisions, order }: Approval): string[] {
-  const answered = new Set(decisions.map(({ by }) => by));
+  const answered = new Set(decisions.map(seatAnswered));
   const left = status === "open" ? seats.filter(({ who }) => !answered.has(who)) : [];
   return left.filter(({ settles }, index) => order === "parallel" || index === 0 || settles).map(({ who }) => who);
 }

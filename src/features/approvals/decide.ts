@@ -1,7 +1,3 @@
-// What people do to an approval.
-
-import { toJson } from "../../base/json.ts";
-import { Refusal } from "../../base/refusal.ts";
 import type { Executor } from "../../kernel/execute/executor.ts";
 import type { MeteredJobs } from "../../kernel/execute/scope-cpu.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
@@ -12,8 +8,7 @@ import { type Approval, type Decision, parseApprovalId } from "./approval.ts";
 import { answer, applyApprovalTimes, reassign, refusalFor } from "./changes.ts";
 import { approvalsOf } from "./fields.ts";
 import { type Found, findClosed, noSuchApproval } from "./find.ts";
-
-const MAX_DATA_BYTES = 16 * 1024;
+import { requireValid } from "./forms/check.ts";
 
 export interface DecisionNeeds {
   rows: RowStore;
@@ -42,24 +37,6 @@ async function act(
   });
   if (approval === undefined) throw noSuchApproval();
   return { instance, approval };
-}
-
-/** Whoever turns a request down need not fill in its form. */
-async function requireValid(
-  filterJobs: MeteredJobs,
-  scope: Scope,
-  { outcomes, form }: Approval,
-  { outcome, data }: Omit<Decision, "at">,
-): Promise<void> {
-  const invalid = (pointer: string, message: string) =>
-    new Refusal("invalid-decision", message, { errors: [{ pointer, message }] });
-  if (!outcomes.includes(outcome)) throw invalid("/outcome", `The outcome must be one of: ${outcomes.join(", ")}.`);
-  if (toJson(data ?? null).length > MAX_DATA_BYTES)
-    throw new Refusal("too-large", `An answer's data can take ${MAX_DATA_BYTES / 1024} KiB.`);
-  if (form === undefined || (data === undefined && outcome !== outcomes[0])) return;
-  const report = await filterJobs.run(scope, { kind: "check", schema: form, value: data ?? {} });
-  const violation = report ? report.violation : "checking it took too much CPU";
-  if (violation !== undefined) throw invalid("/data", `The form is not filled in as it should be: ${violation}.`);
 }
 
 export function decideApproval(

@@ -2,18 +2,19 @@ import { earliest } from "../../base/time.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
 import { isActive } from "../../kernel/instance/record.ts";
 import type { ServiceFeature } from "../feature.ts";
+import { answerRoutes } from "./answer-routes.ts";
 import { approvalId } from "./approval.ts";
 import { isApprovalNeed } from "./built-in.ts";
 import { applyApprovalTimes } from "./changes.ts";
 import type { DecisionNeeds } from "./decide.ts";
 import { approvalFields, approvalsOf } from "./fields.ts";
 import { groupRoutes } from "./group-routes.ts";
-import type { InvitationNeeds } from "./invitations.ts";
 import { owesInvitations, queueInvitations } from "./invitations.ts";
+import { listRoutes } from "./list-routes.ts";
+import type { InvitationNeeds } from "./mails/queue.ts";
 import { openApprovals } from "./open.ts";
 import type { PageNeeds } from "./page/routes.ts";
 import { approvalPageRoutes } from "./page/routes.ts";
-import { approvalRoutes } from "./routes.ts";
 import { closedRow, fileApprovals, inboxKeys, inboxRow, instanceInInbox } from "./rows.ts";
 
 interface Needs extends DecisionNeeds, InvitationNeeds, PageNeeds {}
@@ -31,7 +32,7 @@ function nextApprovalMs(instance: Instance): number | undefined {
 /** `call: approval`, with people's inboxes, their personal links, and groups. */
 export function approvals(needs: Needs) {
   return {
-    routes: [...approvalRoutes(needs), ...approvalPageRoutes(needs), ...groupRoutes(needs.rows)],
+    routes: [...listRoutes(needs), ...answerRoutes(needs), ...approvalPageRoutes(needs), ...groupRoutes(needs.rows)],
     fields: approvalFields.shape,
     instanceRows: [closedRow],
 

@@ -13,8 +13,8 @@ import type { DecisionNeeds } from "../decide.ts";
 import { decideApproval } from "../decide.ts";
 import type { FindNeeds } from "../find.ts";
 import { findApproval, noSuchApproval } from "../find.ts";
+import { MAX_COMMENT } from "../forms/check.ts";
 import { type Seat, seatOf } from "../links.ts";
-import { MAX_COMMENT } from "../routes.ts";
 import { fieldsOf, valuesOf } from "./form.ts";
 import { answerPage, messagePage } from "./page.ts";
 

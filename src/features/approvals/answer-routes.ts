@@ -1,61 +1,19 @@
 import { z } from "zod";
 import { Refusal } from "../../base/refusal.ts";
-import { isoTime, timeOrNull } from "../../base/time.ts";
 import { nameOf } from "../../http/access.ts";
 import { anyJson } from "../../http/input.ts";
-import { paged, pageOf, pageQuery } from "../../http/paging.ts";
-import { SCOPE } from "../../http/parameters.ts";
+import { pageOf } from "../../http/paging.ts";
 import { scopeRoute } from "../../http/route.ts";
-import { instanceId } from "../../kernel/instance/record.ts";
 import type { Caller } from "../../tenancy/keys.ts";
-import { approvalId, approvalStatus, awaited, decision } from "./approval.ts";
-import { person, rule } from "./arguments.ts";
+import { person } from "./arguments.ts";
 import type { DecisionNeeds } from "./decide.ts";
 import { decideApproval, reassignApproval } from "./decide.ts";
 import type { FindNeeds } from "./find.ts";
-import { type Found, findApproval, listApprovals } from "./find.ts";
+import { findApproval } from "./find.ts";
+import { MAX_COMMENT } from "./forms/check.ts";
 import type { LinkNeeds } from "./links.ts";
 import { linkTo } from "./links.ts";
-
-export const MAX_COMMENT = 4000;
-
-const APPROVAL = `${SCOPE}/approvals/{id}`;
-const params = z.object({ id: z.string() });
-
-const approvalView = z
-  .object({
-    id: z.string(),
-    instance: z.string(),
-    task: z.string(),
-    title: z.string(),
-    description: z.string().optional(),
-    status: approvalStatus,
-    assignees: z.array(z.string()),
-    awaiting: z.array(z.string()).describe("Those who can answer now."),
-    order: z.enum(["parallel", "serial"]),
-    rule,
-    outcomes: z.array(z.string()),
-    outcome: z.string().nullable(),
-    decisions: z.array(decision.extend({ data: anyJson.optional() })),
-    form: anyJson.optional(),
-    createdAt: z.iso.datetime(),
-    dueAt: z.iso.datetime().nullable(),
-    closedAt: z.iso.datetime().nullable(),
-  })
-  .meta({ id: "Approval" });
-
-function show({ instance, approval }: Found): z.infer<typeof approvalView> {
-  const { task, title, description, status, order, rule, outcomes, outcome = null, decisions, form } = approval;
-  return {
-    id: approvalId(instance, approval.bookmark),
-    ...{ instance, task, title, description, status, order, rule, outcomes, outcome, decisions, form },
-    assignees: approval.seats.map(({ who }) => who),
-    awaiting: awaited(approval),
-    createdAt: isoTime(approval.openedAtMs),
-    dueAt: timeOrNull(approval.dueAtMs),
-    closedAt: timeOrNull(approval.closedAtMs),
-  };
-}
+import { APPROVAL, approvalParams, approvalView, show } from "./view.ts";
 
 /** A member acts only as the key's user. An admin can act for anyone. */
 function actingAs({ role, user }: Caller, named: string | undefined): string {
@@ -67,48 +25,7 @@ function actingAs({ role, user }: Caller, named: string | undefined): string {
   return who;
 }
 
-export const approvalRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => [
-  scopeRoute(
-    {
-      method: "get",
-      path: `${SCOPE}/approvals`,
-      operationId: "listApprovals",
-      summary: "Approvals, the open ones first; status=open with an assignee is that person's inbox",
-      role: "reader",
-      query: pageQuery.extend({
-        status: approvalStatus.optional(),
-        assignee: person.optional(),
-        instance: instanceId.optional(),
-      }),
-      answers: { 200: pageOf(approvalView) },
-    },
-    async ({ request, scope, query }) => ({
-      status: 200,
-      body: await paged(
-        request,
-        query,
-        (limit, after) => listApprovals(needs, scope.id, query, limit, after),
-        (each) => [each.position, show(each)],
-      ),
-    }),
-  ),
-
-  scopeRoute(
-    {
-      method: "get",
-      path: APPROVAL,
-      operationId: "getApproval",
-      summary: "An approval",
-      role: "reader",
-      params,
-      answers: { 200: approvalView },
-    },
-    async ({ scope, params: { id } }) => ({
-      status: 200,
-      body: show(await findApproval(needs, scope.id, id)),
-    }),
-  ),
-
+export const answerRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => [
   scopeRoute(
     {
       method: "post",
@@ -116,7 +33,7 @@ export const approvalRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => 
       operationId: "decideApproval",
       summary: "Answer as the key's user or, as an admin, on someone's behalf",
       role: "member",
-      params,
+      params: approvalParams,
       body: z.strictObject({
         outcome: z.string(),
         by: person.optional(),
@@ -139,7 +56,7 @@ export const approvalRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => 
       operationId: "reassignApproval",
       summary: "Give one assignee's place to someone else",
       role: "member",
-      params,
+      params: approvalParams,
       body: z.strictObject({
         from: person,
         to: person.refine((who) => !who.startsWith("group:"), "Name one person, not a group."),
@@ -159,7 +76,7 @@ export const approvalRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => 
       operationId: "getApprovalLinks",
       summary: "Each assignee's personal link",
       role: "admin",
-      params,
+      params: approvalParams,
       answers: { 200: pageOf(z.object({ assignee: z.string(), url: z.string() })) },
     },
     async ({ scope, params: { id } }) => {

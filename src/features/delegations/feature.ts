@@ -1,0 +1,5 @@
+import type { ServiceFeature } from "../feature.ts";
+
+export function delegations(_needs: object) {
+  return {} satisfies ServiceFeature;
+}
