@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
+import { leastFullRole } from "../http/access.ts";
 import { PROBLEM_TYPE, problem } from "../http/problems.ts";
 import type { Route } from "../http/route.ts";
 
@@ -34,8 +35,8 @@ export function openApiDocument(routes: readonly Route[]): object {
       method,
       path,
       operationId,
-      summary,
-      description: role ? `Needs the role ${role} or higher.` : "Needs no key.",
+      summary: role === "assignee" ? `${summary} (also open to an assignee, for its own work)` : summary,
+      description: role ? `Needs the role ${leastFullRole(route)} or higher.` : "Needs no key.",
       security: role ? [{ key: [] }] : [],
       request: { params, query, headers: route.waits && prefer, body: bodyOf(route) },
       responses: {

@@ -34,7 +34,8 @@ async function granted(scopes: Scopes, caller: Caller, id: ScopeId): Promise<Cal
       caller.principals?.includes(principal) ? { ...caller, role, scope: scope?.id } : [],
     ),
   );
-  return held.sort((a, b) => ROLES.indexOf(b.role) - ROLES.indexOf(a.role))[0];
+  const [highest] = held.sort((a, b) => ROLES.indexOf(b.role) - ROLES.indexOf(a.role));
+  return highest && { ...highest, isAlsoAssignee: held.some(({ role }) => role === "assignee") };
 }
 
 /** A scope out of reach answers as one that does not exist, so that a caller learns nothing of its neighbours. */
@@ -44,6 +45,16 @@ export async function inScope(scopes: Scopes, caller: Caller, id: ScopeId): Prom
   return there;
 }
 
+const rootsOf = (all: ScopeRecord[], principals: string[], isWanted: (role: Role) => boolean) =>
+  all.filter(({ grants }) => grants.some(({ principal, role }) => isWanted(role) && principals.includes(principal)));
+
+/** The scopes that grant a bearer token the role `assignee`. It cannot list them, and has to find its inbox somehow. */
+export async function scopesAsAssignee(scopes: Scopes, principals: string[]): Promise<ScopeId[]> {
+  const all = await scopes.list(undefined, Number.POSITIVE_INFINITY);
+  return rootsOf(all, principals, (role) => role === "assignee").map(({ id }) => id);
+}
+
+/** The scopes that the caller may read. */
 export async function scopesInReach(
   scopes: Scopes,
   caller: Caller,
@@ -53,13 +64,35 @@ export async function scopesInReach(
   const { principals, scope } = caller;
   if (principals === undefined) return scopes.list(scope, limit, afterId);
   const all = await scopes.list(undefined, Number.POSITIVE_INFINITY);
-  const roots = all.filter(({ grants }) => grants.some(({ principal }) => principals.includes(principal)));
+  const roots = rootsOf(all, principals, (role) => role !== "assignee");
   return all.filter(({ id }) => id > (afterId ?? "") && roots.some((root) => reaches(root.id, id))).slice(0, limit);
 }
 
-export function requireRole(caller: Caller, role: Role): void {
-  if (ROLES.indexOf(caller.role) < ROLES.indexOf(role))
-    throw new Refusal("forbidden", `This needs the role ${role}, and the caller has ${caller.role}.`);
+export const hasRole = (caller: Pick<Caller, "role">, role: Role) => ROLES.indexOf(caller.role) >= ROLES.indexOf(role);
+
+/**
+ * The least role, apart from `assignee`, that a route admits. A reader ranks above an assignee because it sees more, but
+ * it changes nothing. So a change that is open to an assignee needs a member otherwise.
+ */
+export function leastFullRole({ role = "operator", method }: { role?: Role; method: string }): Role {
+  if (role !== "assignee") return role;
+  return method === "get" ? "reader" : "member";
+}
+
+/** Gives the caller in the role by which the route admits it. */
+export function requireRole(caller: Caller, route: { role?: Role; method: string }): Caller {
+  const least = leastFullRole(route);
+  if (hasRole(caller, least)) return caller;
+  if (route.role !== "assignee" || !(caller.role === "assignee" || caller.isAlsoAssignee))
+    throw new Refusal("forbidden", `This needs the role ${least}, and the caller has ${caller.role}.`);
+  if (caller.user === undefined)
+    throw new Refusal("forbidden", "The role assignee needs a user, and this token names none.");
+  return { ...caller, role: "assignee" };
+}
+
+/** The one person whose work an assignee may see. Every other role sees everybody's, and gets undefined. */
+export function confinedTo({ role, user = "" }: Caller): string | undefined {
+  return role === "assignee" ? user.toLowerCase() : undefined;
 }
 
 /** How history names whoever acted. */

@@ -25,6 +25,10 @@ const TOLD = [
   "signature",
   "on",
   "emails",
+  "to",
+  "from",
+  "until",
+  "descendants",
 ];
 const TOLD_OF_ANSWERS = ["id", "name", "version"];
 

@@ -23,7 +23,10 @@ export interface Description {
   path: string;
   operationId: string;
   summary: string;
-  /** The least role; none for a route that needs no key. */
+  /**
+   * The least role; none for a route that needs no key. With `assignee`, the handler must keep such a caller to its own
+   * work (see `confinedTo`), and a reader is admitted only to a GET.
+   */
   role?: Role;
   params?: Fields;
   query?: Fields;
@@ -35,6 +38,8 @@ export interface Description {
   consumes?: readonly string[];
   /** It is no GET, but writes nothing, so it is left out of the audit trail. */
   changesNothing?: true;
+  /** It goes into the audit trail whoever does it. Otherwise only a change that needs an admin does. */
+  isAlwaysAudited?: true;
   /** Takes `Prefer: wait`. */
   waits?: true;
   /** By status; null for an answer without a body. */
@@ -53,7 +58,7 @@ type Reply<Answer extends Answers> = Answer[keyof Answer] extends z.ZodType
 type Success = { status: 200 | 201 | 202 | 204 };
 
 interface Context<Described extends Description> {
-  /** For a change that needs an admin. Put its entry into the change's own transaction. */
+  /** For a change that is audited. Put its entry into the change's own transaction. */
   audit: Audit;
   request: Incoming;
   params: z.output<Described["params"]>;
@@ -91,9 +96,9 @@ function routes<Admitted extends { caller?: Caller; scope?: ScopeRecord }>(
           validated(description.body, parseBody((await readText(request)).trimEnd() || "{}"), "body"),
       } as Omit<Context<Described>, "audit">;
       const { caller, scope } = admitted;
-      const { operationId: action, role } = description;
+      const { operationId: action, role, isAlwaysAudited } = description;
       const audit =
-        caller && role === "admin" && isWrite(description)
+        caller && (role === "admin" || isAlwaysAudited) && isWrite(description)
           ? beginAudit(gate.auditTrail, { by: nameOf(caller), action, params: rawParams, body: context.body })
           : NOT_AUDITED;
       const reply = await handle({ ...context, ...admitted, audit }).catch(async (error: unknown) => {
@@ -117,21 +122,19 @@ function routes<Admitted extends { caller?: Caller; scope?: ScopeRecord }>(
 async function admitKey(
   gate: Gate,
   request: Incoming,
-  { role = "operator" }: Pick<Description, "role">,
+  description: Pick<Description, "role" | "method">,
 ): Promise<{ caller: Caller }> {
-  const caller = await authenticate(gate, request);
-  requirePace(gate.rateLimit, caller.name);
-  requireRole(caller, role);
+  const known = await authenticate(gate, request);
+  requirePace(gate.rateLimit, known.name);
+  const caller = requireRole(known, description);
   await gate.clock.sync(0);
   return { caller };
 }
 
-async function admitInReach(gate: Gate, request: Incoming, { role = "operator" }: Description, params: object) {
-  const admitted = await admitKey(gate, request, { role: "reader" });
+async function admitInReach(gate: Gate, request: Incoming, description: Description, params: object) {
+  const admitted = await admitKey(gate, request, { role: "assignee", method: "get" });
   const id: ScopeId = validated(scopeParam, params, "path").scope;
-  const caller = await inScope(gate.scopes, admitted.caller, id);
-  requireRole(caller, role);
-  return { caller, id };
+  return { caller: requireRole(await inScope(gate.scopes, admitted.caller, id), description), id };
 }
 
 export const openRoute = routes(async () => ({}));

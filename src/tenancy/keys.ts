@@ -7,7 +7,7 @@ import type { ScopeId } from "../storage/store.ts";
 import type { Audit } from "./audit.ts";
 import { hashOfToken, isTextOf, mintToken, parseToken } from "./tokens.ts";
 
-export const keyRole = z.enum(["reader", "member", "admin"]);
+export const keyRole = z.enum(["assignee", "reader", "member", "admin"]);
 export const ROLES = [...keyRole.options, "operator"] as const;
 export type Role = (typeof ROLES)[number];
 
@@ -17,6 +17,8 @@ export interface Caller {
   scope?: ScopeId;
   /** A bearer token has these in place of a scope, and its role follows from the scope that it asks for. */
   principals?: string[];
+  /** A token that also has the role `assignee`, which lets a reader answer its own work. */
+  isAlsoAssignee?: boolean;
   name: string;
   user?: string;
 }

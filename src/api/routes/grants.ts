@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Refusal } from "../../base/refusal.ts";
 import { pageOf } from "../../http/paging.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
@@ -23,6 +24,8 @@ export const grantRoutes = (scopes: Scopes) => [
       ...one,
     },
     async ({ scope, params, body, audit }) => {
+      if (body.role === "assignee" && params.principal.startsWith("app:"))
+        throw new Refusal("bad-request", "An app has no work of its own. Give the role assignee to a user or a group.");
       await scopes.put(scope.id, { grant: { ...params, ...body } }, audit.inDirectory);
       return { status: 200, body: { ...params, ...body } };
     },

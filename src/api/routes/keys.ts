@@ -24,6 +24,8 @@ export const keyRoutes = (keys: Keys) => [
       answers: { 201: keyView.extend({ key: z.string() }) },
     },
     async ({ scope, body, audit }) => {
+      if (body.role === "assignee" && body.user === undefined)
+        throw new Refusal("bad-request", "A key with the role assignee needs a `user`, whose work it sees.");
       const { key, text } = await keys.create(scope.id, body, audit);
       return { status: 201, body: { ...show(key), key: text } };
     },

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { isoTime } from "../../base/time.ts";
-import { inScope, scopesInReach } from "../../http/access.ts";
+import { inScope, scopesAsAssignee, scopesInReach } from "../../http/access.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { keyRoute, scopeRoute } from "../../http/route.ts";
@@ -36,19 +36,25 @@ export const overviewRoutes = ({ store, rows, clock, ledgers, dueRows, scopes }:
       operationId: "getCaller",
       summary: "What the caller may do, and the service's time",
       query: z.strictObject({ scope: scopeId.optional().describe("A bearer token's role depends on the scope.") }),
-      role: "reader",
+      role: "assignee",
       answers: {
         200: z.object({
           role: z.enum(ROLES),
           scope: z.string().optional(),
           user: z.string().optional(),
+          assigneeIn: z
+            .array(z.string())
+            .optional()
+            .describe("The scopes that grant a bearer token the role assignee."),
           now: z.iso.datetime(),
         }),
       },
     },
     async ({ caller, query }) => {
       const { role, scope, user } = query.scope ? await inScope(scopes, caller, query.scope) : caller;
-      return { status: 200, body: { role, scope, user, now: isoTime(clock.nowMs()) } };
+      const granting = caller.principals ? await scopesAsAssignee(scopes, caller.principals) : [];
+      const assigneeIn = granting.length > 0 ? granting : undefined;
+      return { status: 200, body: { role, scope, user, assigneeIn, now: isoTime(clock.nowMs()) } };
     },
   ),
 

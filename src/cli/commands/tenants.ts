@@ -62,8 +62,10 @@ function addKeyCommands(keys: Command): void {
   });
 
   remote(keys, "create", "make a key, and print it this once", "weir keys create --role member --user lead@example.com")
-    .addOption(new Option("--role <role>").choices(["reader", "member", "admin"] as const).makeOptionMandatory())
-    .option("--user <address>", "whose approvals it can answer")
+    .addOption(
+      new Option("--role <role>").choices(["assignee", "reader", "member", "admin"] as const).makeOptionMandatory(),
+    )
+    .option("--user <address>", "whose approvals it can answer; an assignee must have one")
     .action(async (options) => {
       const created = await (await scopeOf(options)).request("POST /keys", {
         body: { role: options.role, user: options.user },

@@ -14,7 +14,7 @@ const shownOnce = (text: string) => (
   </>
 );
 
-const ROLES = ["reader", "member", "admin"] as const;
+const ROLES = ["reader", "assignee", "member", "admin"] as const;
 const ALERTS = {
   quota: "Quota at 80%",
   suspended: "Suspended",
