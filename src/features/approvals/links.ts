@@ -24,3 +24,6 @@ export function seatOf(keyring: Keyring, token: string): Seat | undefined {
   const [scope, approval = "", ...who] = Buffer.from(named, "base64url").toString().split(" ");
   return { scope: scopeId.parse(scope), approval, who: who.join(" ") };
 }
+
+/** Opens the page behind a personal link with this outcome chosen. Nothing is answered until its form is sent. */
+export const withOutcome = (link: string, outcome: string) => `${link}?${new URLSearchParams({ outcome })}`;
