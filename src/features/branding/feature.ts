@@ -1,5 +1,8 @@
+import type { RowStore } from "../../storage/row-store.ts";
 import type { ServiceFeature } from "../feature.ts";
+import { brandingRoutes } from "./routes.ts";
 
-export function branding(_needs: object) {
-  return {} satisfies ServiceFeature;
+/** A scope's name, logo, colour and wording, which Weir's own mails and pages use. */
+export function branding({ rows }: { rows: RowStore }) {
+  return { routes: brandingRoutes(rows) } satisfies ServiceFeature;
 }
