@@ -171,7 +171,7 @@ function listFeatures({
     callbacks({ instances, ...inbound }),
     replying,
     schedules({ rows, clock, executor }),
-    mail({ rows, clock, instances, sender, mailer, workTimeoutMs }),
+    mail({ rows, clock, instances, sender, mailer, features, workTimeoutMs }),
     alerting,
     approvals(people),
     delegations(people),

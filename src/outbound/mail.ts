@@ -1,4 +1,5 @@
 import { createTransport } from "nodemailer";
+import addressparser from "nodemailer/lib/addressparser";
 import { z } from "zod";
 import { storedFile } from "../language/file.ts";
 
@@ -18,6 +19,14 @@ export const letter = z.object({
   images: z.array(z.object({ id: z.string(), contentType: z.string(), base64: z.string() })).optional(),
 });
 export type Letter = z.infer<typeof letter>;
+
+/** Everybody who gets a copy. */
+export const recipientsOf = ({ to, cc = [], bcc = [] }: Pick<Letter, "to" | "cc" | "bcc">) => [...to, ...cc, ...bcc];
+
+/** A letter on its way. The headers name all its recipients, but only those in `envelope` get this copy. */
+export interface Mail extends Letter {
+  envelope: string[];
+}
 
 /** What went wrong, if anything: for some recipients, or without `to` for all. */
 export type Posted = { isFinal: boolean; detail: string; to?: string[] }[];
@@ -41,13 +50,17 @@ function problemsOf({ code, command, responseCode = 0, recipient, rejectedErrors
 }
 
 export interface Mailer {
-  send(letter: Letter): Promise<Posted>;
+  send(mail: Mail): Promise<Posted>;
   close(): void;
 }
 
 const TIMEOUT_MS = 20_000;
 
+const oneLine = (text: string) => text.replaceAll(/[\p{Cc}\u2028\u2029]+/gu, " ");
+const mailboxes = (addresses?: string[]) => addresses?.map((address) => ({ name: "", address }));
+
 export function createMailer(url: string, from: string): Mailer {
+  const [{ name = "", address = from } = {}] = addressparser(from, { flatten: true });
   const transport = createTransport({
     url,
     pool: true,
@@ -56,14 +69,23 @@ export function createMailer(url: string, from: string): Mailer {
     socketTimeout: TIMEOUT_MS,
   });
   return {
-    /** Plain text only, so that nothing a tenant writes can be markup. A repeat has the same Message-ID. */
-    async send({ id, to, subject, text }) {
+    /** A repeat has the same Message-ID. */
+    async send({ id, to, cc, replyTo, envelope, senderName, subject, text, html, images }) {
       try {
         const { rejectedErrors = [] }: SmtpError = await transport.sendMail({
-          from,
-          to: to.map((address) => ({ name: "", address })),
-          subject: subject.replaceAll(/[\p{Cc}\u2028\u2029]+/gu, " "),
+          envelope: { from: address, to: envelope },
+          from: { name: oneLine(senderName ?? name), address },
+          to: mailboxes(to),
+          cc: mailboxes(cc),
+          replyTo: mailboxes(replyTo),
+          subject: oneLine(subject),
           text,
+          html,
+          attachments: images?.map(({ id, contentType, base64 }) => ({
+            cid: id,
+            contentType,
+            content: Buffer.from(base64, "base64"),
+          })),
           messageId: `<${id}@weir>`,
           headers: { "Auto-Submitted": "auto-generated" },
           disableFileAccess: true,

@@ -1,6 +1,8 @@
 import { simpleParser } from "mailparser";
 import { SMTPServer } from "smtp-server";
 
+const addressesIn = (header) => header?.value.map(({ address }) => address) ?? [];
+
 /** A real mail server on loopback. While `isDown`, it turns every message away for now; `nobody@…` it refuses for good. */
 export async function startSmtp() {
   const smtp = { mails: [], isDown: false, turnedAway: 0 };
@@ -19,13 +21,28 @@ export async function startSmtp() {
             : undefined,
       ),
     async onData(stream, { envelope }, done) {
-      const { subject, text, html, headers } = await simpleParser(stream);
+      const {
+        subject,
+        text,
+        html = false,
+        headers,
+        from,
+        cc,
+        replyTo,
+        attachments,
+      } = await simpleParser(stream, {
+        keepCidLinks: true,
+      });
       smtp.mails.push({
         to: envelope.rcptTo.map(({ address }) => address),
         subject,
         text,
         html,
         headers,
+        from: from.value[0],
+        cc: addressesIn(cc),
+        replyTo: addressesIn(replyTo),
+        attachments,
         link: /http\S+/.exec(text)?.[0],
       });
       done();

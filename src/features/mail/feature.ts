@@ -3,8 +3,8 @@ import { isActive } from "../../kernel/instance/record.ts";
 import type { ServiceFeature } from "../feature.ts";
 import { mailFacts } from "./built-in.ts";
 import { queueTaskEmails, unqueuedEmails } from "./letters.ts";
-import type { OutboxNeeds } from "./outbox.ts";
-import { dispatchRow, sendParcels } from "./outbox.ts";
+import { dispatchRow } from "./outbox.ts";
+import { type OutboxNeeds, sendParcels } from "./sending.ts";
 
 /** `call: email`, and the outbox through which all mail and alert webhooks leave. */
 export function mail(needs: OutboxNeeds) {

@@ -6,7 +6,7 @@ import { addInput, hasInputFor } from "../../kernel/instance/inputs.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
 import { isActive, openBookmarks } from "../../kernel/instance/record.ts";
 import { holdBack, remainingQuota } from "../../kernel/instance/remaining-quota.ts";
-import type { Letter } from "../../outbound/mail.ts";
+import { type Letter, letter, recipientsOf } from "../../outbound/mail.ts";
 import type { ScopeLedger } from "../../quota/ledger.ts";
 import { isEmailNeed } from "./built-in.ts";
 import { dispatching } from "./outbox.ts";
@@ -15,15 +15,9 @@ export const MAX_LETTERS_AT_ONCE = 100;
 
 export function queueLetters(draft: Draft, letters: readonly Omit<Letter, "id">[]): void {
   if (letters.length === 0) return;
-  const parcels = letters.map(({ to, subject, text }) => ({
-    kind: "letter" as const,
-    id: randomUUID(),
-    to,
-    subject,
-    text,
-  }));
+  const parcels = letters.map((each) => ({ ...letter.parse({ ...each, id: randomUUID() }), kind: "letter" as const }));
   draft.also.push(dispatching(parcels, draft.nowMs, draft.instance.id));
-  draft.spend("emails", letters.flatMap(({ to }) => to).length);
+  draft.spend("emails", letters.flatMap(recipientsOf).length);
 }
 
 /** The `call: email` tasks whose mail is not queued yet. */
