@@ -8,7 +8,7 @@ import { maskFor } from "../../kernel/instance/masking.ts";
 import { openBookmarks } from "../../kernel/instance/record.ts";
 import type { RowStore } from "../../storage/row-store.ts";
 import { type Approval, positivesNeeded } from "./approval.ts";
-import { change } from "./changes.ts";
+import { change } from "./change.ts";
 import { approvalsOf } from "./fields.ts";
 import { peopleOf } from "./groups.ts";
 import { closedId, closedRow } from "./rows.ts";
