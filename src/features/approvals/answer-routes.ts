@@ -1,72 +1,123 @@
 import { z } from "zod";
 import { Refusal } from "../../base/refusal.ts";
-import { nameOf } from "../../http/access.ts";
+import { confinedTo, hasRole, nameOf } from "../../http/access.ts";
 import { anyJson } from "../../http/input.ts";
 import { pageOf } from "../../http/paging.ts";
 import { scopeRoute } from "../../http/route.ts";
+import { fileId } from "../../language/file.ts";
+import type { ScopeId } from "../../storage/store.ts";
 import type { Caller } from "../../tenancy/keys.ts";
-import { person } from "./arguments.ts";
-import type { DecisionNeeds } from "./decide.ts";
-import { decideApproval, reassignApproval } from "./decide.ts";
-import type { FindNeeds } from "./find.ts";
-import { findApproval } from "./find.ts";
+import { readDelegates } from "../delegations/delegates.ts";
+import { isBarred } from "./approval.ts";
+import { MAX_FILES, namedFile, newAssignee, person } from "./arguments.ts";
+import { claimTask, type DecisionNeeds, decideApproval, reassignApproval, releaseTask } from "./decide.ts";
+import { type FindNeeds, type Found, findApproval, noSuchApproval } from "./find.ts";
 import { MAX_COMMENT } from "./forms/check.ts";
-import type { LinkNeeds } from "./links.ts";
-import { linkTo } from "./links.ts";
+import { concerns, holders } from "./holders.ts";
+import { type LinkNeeds, linkTo } from "./links.ts";
+import { barredRefusal } from "./refusals.ts";
 import { APPROVAL, approvalParams, approvalView, show } from "./view.ts";
 
-/** A member acts only as the key's user. An admin can act for anyone. */
-function actingAs({ role, user }: Caller, named: string | undefined): string {
-  const own = user?.toLowerCase();
-  const who = named ?? own;
-  if (role === "member" && (own === undefined || who !== own))
-    throw new Refusal("forbidden", "A member's key acts only for its own `user`.");
-  if (who === undefined) throw new Refusal("bad-request", "The key has no user, so name the assignee in `by`.");
-  return who;
+/** The one person for whom this caller can act, or undefined for an admin, who can act for anyone. */
+function limitOf(caller: Caller): string | undefined {
+  if (hasRole(caller, "admin")) return undefined;
+  if (caller.user === undefined) throw new Refusal("forbidden", "This key acts only for its own `user`, and has none.");
+  return caller.user.toLowerCase();
 }
+
+/** Who acts, and the admin who does it for them if there is one. */
+function actingAs(caller: Caller, named: string | undefined): [by: string, through?: string] {
+  const own = caller.user?.toLowerCase();
+  const by = named ?? own;
+  if ((limitOf(caller) ?? by) !== by) throw new Refusal("forbidden", "This key acts only for its own `user`.");
+  if (by === undefined) throw new Refusal("bad-request", "The key has no user, so name the assignee in `by`.");
+  return by === own ? [by] : [by, nameOf(caller)];
+}
+
+/** To the role `assignee`, somebody else's approval is one that does not exist. */
+async function acting(needs: FindNeeds, scope: ScopeId, caller: Caller, id: string, act: () => Promise<Found>) {
+  const delegates = await readDelegates(needs.rows, scope, needs.clock.nowMs());
+  const only = confinedTo(caller);
+  if (only !== undefined && !concerns((await findApproval(needs, scope, id)).approval, delegates, only))
+    throw noSuchApproval();
+  return { status: 200, body: show(await act(), scope, delegates) } as const;
+}
+
+const anAction = { method: "post", role: "assignee", params: approvalParams, answers: { 200: approvalView } } as const;
+const onBehalf = z.strictObject({ by: person.optional().describe("For an admin: on whose behalf.") });
+
+const personalLink = z.object({
+  assignee: z.string().describe("Whose link it is."),
+  for: z.string().optional().describe("On a delegate's link, the assignee in whose place they act."),
+  url: z.string(),
+});
 
 export const answerRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => [
   scopeRoute(
     {
-      method: "post",
+      ...anAction,
       path: `${APPROVAL}/decisions`,
       operationId: "decideApproval",
       summary: "Answer as the key's user or, as an admin, on someone's behalf",
-      role: "member",
-      params: approvalParams,
-      body: z.strictObject({
+      body: onBehalf.extend({
         outcome: z.string(),
-        by: person.optional(),
         comment: z.string().max(MAX_COMMENT).optional(),
         data: anyJson.optional(),
+        files: z
+          .array(z.union([fileId, namedFile]))
+          .max(MAX_FILES)
+          .optional()
+          .describe("Uploaded files, or their ids."),
       }),
-      answers: { 200: approvalView },
     },
-    async ({ scope, caller, params: { id }, body }) => {
-      const by = actingAs(caller, body.by);
-      const through = by === caller.user?.toLowerCase() ? undefined : nameOf(caller);
-      return { status: 200, body: show(await decideApproval(needs, scope, id, { ...body, by }, through)) };
-    },
+    ({ scope, caller, params: { id }, body: { outcome, comment, data, ...body } }) =>
+      acting(needs, scope.id, caller, id, () => {
+        const [by, through] = actingAs(caller, body.by);
+        const files = body.files?.map((file) => (typeof file === "string" ? { id: file } : file));
+        return decideApproval(needs, scope, id, { by, outcome, comment, data, files }, through);
+      }),
   ),
 
   scopeRoute(
     {
-      method: "post",
+      ...anAction,
+      path: `${APPROVAL}/claim`,
+      operationId: "claimTask",
+      summary: "Take a task, so that its other assignees leave it alone",
+      body: onBehalf,
+    },
+    ({ scope, caller, params: { id }, body }) =>
+      acting(needs, scope.id, caller, id, () => claimTask(needs, scope, id, ...actingAs(caller, body.by))),
+  ),
+
+  scopeRoute(
+    {
+      ...anAction,
+      path: `${APPROVAL}/release`,
+      operationId: "releaseTask",
+      summary: "Give a claimed task back to all its assignees; an admin can release anyone's",
+      body: onBehalf,
+    },
+    ({ scope, caller, params: { id }, body }) =>
+      acting(needs, scope.id, caller, id, () =>
+        body.by === undefined && hasRole(caller, "admin")
+          ? releaseTask(needs, scope, id, undefined, nameOf(caller))
+          : releaseTask(needs, scope, id, ...actingAs(caller, body.by)),
+      ),
+  ),
+
+  scopeRoute(
+    {
+      ...anAction,
       path: `${APPROVAL}/reassign`,
       operationId: "reassignApproval",
       summary: "Give one assignee's place to someone else",
-      role: "member",
-      params: approvalParams,
-      body: z.strictObject({
-        from: person,
-        to: person.refine((who) => !who.startsWith("group:"), "Name one person, not a group."),
-      }),
-      answers: { 200: approvalView },
+      body: z.strictObject({ from: person, to: newAssignee }),
     },
-    async ({ scope, caller, params: { id }, body }) => ({
-      status: 200,
-      body: show(await reassignApproval(needs, scope, id, actingAs(caller, body.from), body.to, nameOf(caller))),
-    }),
+    ({ scope, caller, params: { id }, body: { from, to } }) =>
+      acting(needs, scope.id, caller, id, () =>
+        reassignApproval(needs, scope, id, from, to, nameOf(caller), limitOf(caller)),
+      ),
   ),
 
   scopeRoute(
@@ -74,22 +125,22 @@ export const answerRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => [
       method: "get",
       path: `${APPROVAL}/links`,
       operationId: "getApprovalLinks",
-      summary: "Each assignee's personal link",
+      summary: "The personal link of each assignee, and of each delegate who acts for one",
       role: "admin",
       params: approvalParams,
-      answers: { 200: pageOf(z.object({ assignee: z.string(), url: z.string() })) },
+      answers: { 200: pageOf(personalLink) },
     },
-    async ({ scope, params: { id } }) => {
-      const { seats } = (await findApproval(needs, scope.id, id)).approval;
-      return {
-        status: 200,
-        body: {
-          items: seats.map(({ who }) => ({
-            assignee: who,
-            url: linkTo(needs, { scope: scope.id, approval: id, who }),
-          })),
-        },
-      };
+    async ({ scope, caller, params: { id } }) => {
+      const { approval } = await findApproval(needs, scope.id, id);
+      // Whoever has a link can answer with it.
+      if (isBarred(approval, nameOf(caller))) throw barredRefusal(nameOf(caller));
+      const held = holders(approval, await readDelegates(needs.rows, scope.id, needs.clock.nowMs()));
+      const people = [
+        ...approval.seats.map(({ who }) => ({ assignee: who })),
+        ...[...held].flatMap(([seat, holder]) => (seat === holder ? [] : { assignee: holder, for: seat })),
+      ];
+      const linkOf = (who: string) => linkTo(needs, { scope: scope.id, approval: id, who });
+      return { status: 200, body: { items: people.map((each) => ({ ...each, url: linkOf(each.assignee) })) } };
     },
   ),
 ];

@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { rule } from "../../features/approvals/arguments.ts";
 import { storedFile } from "../../language/file.ts";
-import { fixedDuration, json } from "../../language/model/parts.ts";
+import { json } from "../../language/model/parts.ts";
+import { span } from "../calendar/arguments.ts";
 
 export const approvalStatus = z.enum(["open", "decided", "expired", "cancelled"]);
 
@@ -25,7 +26,7 @@ export type Decision = z.infer<typeof decision>;
 const seat = z.object({ who: z.string(), counts: z.boolean(), settles: z.boolean() });
 
 /** What an outcome has besides its name. */
-const choice = z.object({
+export const choice = z.object({
   name: z.string(),
   label: z.string().optional(),
   requireComment: z.boolean().optional(),
@@ -66,7 +67,16 @@ export const approvalRecord = z.object({
   undelivered: z.array(z.object({ to: z.string(), message: z.string(), atMs: z.number() })).optional(),
   /** Mail that is yet to be debited and queued. */
   owed: z.array(z.object({ who: z.string(), why: z.enum(["asked", "reminded", "escalated"]) })),
-  reminder: z.object({ every: fixedDuration(""), atMs: z.number() }).optional(),
+  reminder: z
+    .object({
+      every: span.optional(),
+      /** The next reminder, of either sort. */
+      atMs: z.number(),
+      /** What is left of `remindAt`, and while there is any, the next reminder by `every`. */
+      timesMs: z.array(z.number()).optional(),
+      repeatsAtMs: z.number().optional(),
+    })
+    .optional(),
   escalation: z.object({ to: z.array(z.string()), atMs: z.number() }).optional(),
   dueAtMs: z.number().optional(),
   defaultOutcome: z.string().optional(),
@@ -74,6 +84,8 @@ export const approvalRecord = z.object({
   outcome: z.string().optional(),
   openedAtMs: z.number(),
   closedAtMs: z.number().optional(),
+  /** The bookmark of the approval that a `retry` opened in this one's place. */
+  replacedBy: z.number().optional(),
 });
 export type Approval = z.infer<typeof approvalRecord>;
 
@@ -92,10 +104,16 @@ export const choiceOf = ({ choices }: Pick<Approval, "choices">, name: string): 
 /** The assignee whose seat this answer filled. */
 export const seatAnswered = (given: Pick<Decision, "by" | "for">) => given.for ?? given.by;
 
-/** The seats that can answer now. */
-export function awaited({ status, seats, decisions, order }: Approval): string[] {
+export const isBarred = (approval: Pick<Approval, "requester" | "isRequesterBarred">, who: string) =>
+  approval.isRequesterBarred === true && approval.requester === who.toLowerCase();
+
+/** The seats that can answer now. A claim keeps the other assignees off a task, but not those above them. */
+export function awaited({ status, seats, decisions, order, claimedBy }: Approval): string[] {
   const answered = new Set(decisions.map(seatAnswered));
   const left = status === "open" ? seats.filter(({ who }) => !answered.has(who)) : [];
+  const claimant = claimedBy === undefined ? undefined : left.find(({ who }) => who === claimedBy);
+  if (claimant)
+    return left.filter((each) => each === claimant || (each.settles && !claimant.settles)).map(({ who }) => who);
   return left.filter(({ settles }, index) => order === "parallel" || index === 0 || settles).map(({ who }) => who);
 }
 
@@ -110,7 +128,8 @@ export function positivesNeeded({ rule: given, seats }: Pick<Approval, "rule" | 
 export function outcomeOf(approval: Approval): string | undefined {
   const { decisions, seats, outcomes } = approval;
   const last = decisions.at(-1);
-  if (approval.rule === "first" || seats.some(({ who, settles }) => settles && who === last?.by)) return last?.outcome;
+  const isSettler = last !== undefined && seats.some(({ who, settles }) => settles && who === seatAnswered(last));
+  if (approval.rule === "first" || isSettler) return last?.outcome;
   const positives = decisions.filter(({ outcome }) => outcome === outcomes[0]).length;
   const unanswered = seats.filter(({ counts }) => counts).length - decisions.length;
   if (positives >= positivesNeeded(approval)) return outcomes[0];

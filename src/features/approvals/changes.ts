@@ -1,15 +1,19 @@
 // Everything that happens to an approval. It lives in its instance's snapshot, so racing answers are ordered by one ETag.
 
 import { toJson } from "../../base/json.ts";
-import { Refusal } from "../../base/refusal.ts";
-import { addDuration, isoTime } from "../../base/time.ts";
+import { isoTime } from "../../base/time.ts";
 import { fault } from "../../engine/fault.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import { addInput } from "../../kernel/instance/inputs.ts";
 import { isActive } from "../../kernel/instance/record.ts";
-import { type Approval, awaited, type Decision, outcomeOf } from "./approval.ts";
+import type { RowStore } from "../../storage/row-store.ts";
+import type { Calendar } from "../calendar/calendar.ts";
+import { calendarFor } from "../calendar/rows.ts";
+import { type Approval, awaited, type Decision, outcomeOf, seatAnswered } from "./approval.ts";
 import { change } from "./change.ts";
 import { approvalsOf } from "./fields.ts";
+import type { Actor } from "./refusals.ts";
+import { nextReminder } from "./times.ts";
 
 export function close(
   draft: Draft,
@@ -27,38 +31,33 @@ export function close(
   return change(draft, approval, { ...approval, status, outcome, closedAtMs: atMs }, "closed", { status, outcome });
 }
 
-function escalate(draft: Draft, approval: Approval, to: readonly string[]): Approval {
-  const seats = approval.seats.map((seat) => ({ ...seat, settles: to.includes(seat.who) }));
-  const added = to
-    .filter((who) => !seats.some((seat) => seat.who === who))
-    .map((who) => ({ who, counts: false, settles: true }));
-  const relieved = approval.relieved.filter((who) => !to.includes(who));
+/** Nobody has two votes, so someone who has answered as a delegate gets no seat. */
+function escalate(draft: Draft, approval: Approval, heads: readonly string[]): Approval {
+  const haveVoted = new Set(approval.decisions.filter((each) => each.for !== undefined).map(({ by }) => by));
+  const to = heads.filter((who) => !haveVoted.has(who));
+  const [isHead, seated] = [new Set(to), new Set(approval.seats.map(({ who }) => who))];
+  const seats = [
+    ...approval.seats.map((seat) => ({ ...seat, settles: seat.settles || isHead.has(seat.who) })),
+    ...to.filter((who) => !seated.has(who)).map((who) => ({ who, counts: false, settles: true })),
+  ];
+  const relieved = approval.relieved.filter((who) => !isHead.has(who));
   const owed = [
     ...approval.owed,
-    ...awaited(approval).flatMap((who) => (to.includes(who) ? { who, why: "escalated" as const } : [])),
+    ...awaited(approval).flatMap((who) => (isHead.has(who) ? { who, why: "escalated" as const } : [])),
   ];
-  return change(
-    draft,
-    approval,
-    { ...approval, seats: [...seats, ...added], relieved, owed, escalation: undefined },
-    "escalated",
-    {
-      to,
-    },
-  );
+  return change(draft, approval, { ...approval, seats, relieved, owed, escalation: undefined }, "escalated", { to });
 }
 
-/** After an outage or a suspension, all missed reminders make one. */
-function remind(draft: Draft, approval: Approval, { every, atMs }: NonNullable<Approval["reminder"]>): void {
-  const spanMs = addDuration(atMs, every) - atMs;
-  const reminder = { every, atMs: atMs + (Math.floor((draft.nowMs - atMs) / spanMs) + 1) * spanMs };
-  const to = awaited(approval).filter((who) => !approval.owed.some((each) => each.who === who));
+function remind(draft: Draft, approval: Approval, calendar: Calendar): void {
+  const reminder = nextReminder(calendar, draft.nowMs, approval);
+  const isOwed = new Set(approval.owed.map(({ who }) => who));
+  const to = awaited(approval).filter((who) => (approval.claimedBy ?? who) === who && !isOwed.has(who));
   const owed = [...approval.owed, ...to.map((who) => ({ who, why: "reminded" as const }))];
   change(draft, approval, { ...approval, reminder, owed }, "reminded", { to });
 }
 
 /** Runs before any answer is looked at, so that a late sweep does not keep an approval open. */
-export function applyApprovalTimes(draft: Draft): void {
+export async function applyApprovalTimes(rows: RowStore, draft: Draft): Promise<void> {
   const isPast = (atMs = Number.POSITIVE_INFINITY) => atMs <= draft.nowMs;
   for (const approval of approvalsOf(draft.instance).filter(({ status }) => status === "open")) {
     const { dueAtMs, escalation, reminder } = approval;
@@ -66,44 +65,35 @@ export function applyApprovalTimes(draft: Draft): void {
       close(draft, approval, "expired", approval.defaultOutcome, dueAtMs);
     } else if (isActive(draft.instance)) {
       const latest = escalation && isPast(escalation.atMs) ? escalate(draft, approval, escalation.to) : approval;
-      if (reminder && isPast(reminder.atMs)) remind(draft, latest, reminder);
+      if (isPast(reminder?.atMs)) remind(draft, latest, await calendarFor(rows, draft.scope.id, [reminder?.every]));
     }
   }
 }
 
-/** Why this person cannot answer, if so. */
-export function refusalFor(approval: Approval, who: string): Refusal | undefined {
-  const own = approval.decisions.find(({ by }) => by === who);
-  if (own) return new Refusal("already-answered", `${who} has already answered: ${own.outcome}.`);
-  if (approval.relieved.includes(who))
-    return new Refusal("not-assignee", `This approval has been reassigned from ${who} to someone else.`);
-  if (approval.status !== "open") {
-    const how = {
-      decided: `has already been decided: ${approval.outcome}`,
-      expired: "has expired",
-      cancelled: "has been cancelled",
-    };
-    return new Refusal("approval-closed", `This approval ${how[approval.status]}.`);
-  }
-  if (!approval.seats.some((seat) => seat.who === who))
-    return new Refusal("not-assignee", `${who} is not an assignee of this approval.`);
-  return awaited(approval).includes(who) ? undefined : new Refusal("not-assignee", `It is not yet the turn of ${who}.`);
-}
-
-/** `through` names whoever gave the answer on the assignee's behalf. */
-export function answer(draft: Draft, approval: Approval, given: Omit<Decision, "at">, through?: string): Approval {
-  const answered = { ...approval, decisions: [...approval.decisions, { ...given, at: isoTime(draft.nowMs) }] };
-  const changed = change(draft, approval, answered, "answered", { ...given, through });
+export function answer(
+  draft: Draft,
+  approval: Approval,
+  { through, ...actor }: Actor,
+  given: Omit<Decision, "at" | "by" | "for">,
+): Approval {
+  const decision = { ...given, ...actor };
+  const answered = { ...approval, decisions: [...approval.decisions, { ...decision, at: isoTime(draft.nowMs) }] };
+  const changed = change(draft, approval, answered, "answered", { ...decision, through });
   const outcome = outcomeOf(changed);
   return outcome === undefined ? changed : close(draft, changed, "decided", outcome);
 }
 
 export function reassign(draft: Draft, approval: Approval, from: string, to: string, by: string): Approval {
-  const isSeated = (person: string) => approval.seats.some(({ who }) => who === person);
-  const refusal = refusalFor(approval, from);
-  if (refusal && (refusal.code !== "not-assignee" || !isSeated(from))) throw refusal;
-  if (isSeated(to)) throw new Refusal("wrong-state", `${to} is already an assignee of this approval.`);
   const seats = approval.seats.map((seat) => (seat.who === from ? { ...seat, who: to } : seat));
   const relieved = [...approval.relieved.filter((who) => who !== to), from].slice(-100);
-  return change(draft, approval, { ...approval, seats, relieved }, "reassigned", { from, to, by });
+  const claimedBy = approval.claimedBy === from ? to : approval.claimedBy;
+  return change(draft, approval, { ...approval, seats, relieved, claimedBy }, "reassigned", { from, to, by });
+}
+
+export function claim(draft: Draft, task: Approval, actor: Actor): Approval {
+  return change(draft, task, { ...task, claimedBy: seatAnswered(actor) }, "claimed", actor);
+}
+
+export function release(draft: Draft, task: Approval, actor: Actor): Approval {
+  return change(draft, task, { ...task, claimedBy: undefined }, "released", actor);
 }

@@ -40,8 +40,8 @@ export function approvals(needs: Needs) {
       approvalsOf(instance).some(({ status }) => status !== "open") ||
       (isActive(instance) && owesInvitations(instance)),
     nextTimeMs: nextApprovalMs,
-    supplyInputs: applyApprovalTimes,
-    afterSlice: (draft, { openings }) => openApprovals(needs.rows, draft, openings),
+    supplyInputs: (draft) => applyApprovalTimes(needs.rows, draft),
+    afterSlice: (draft, { openings }) => openApprovals(needs, draft, openings),
     spend: (draft, ledger) => queueInvitations(needs, draft, ledger),
     onCommit: (_before, draft) => fileApprovals(draft),
     index: (instance) => ({ keys: inboxKeys(instance) }),

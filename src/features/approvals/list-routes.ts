@@ -2,6 +2,7 @@ import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
 import { instanceId } from "../../kernel/instance/record.ts";
+import { readDelegates } from "../delegations/delegates.ts";
 import { approvalStatus } from "./approval.ts";
 import { person } from "./arguments.ts";
 import type { FindNeeds } from "./find.ts";
@@ -24,15 +25,16 @@ export const listRoutes = (needs: FindNeeds) => [
       }),
       answers: { 200: pageOf(approvalView) },
     },
-    async ({ request, scope, query }) => ({
-      status: 200,
-      body: await paged(
+    async ({ request, scope, query }) => {
+      const delegates = await readDelegates(needs.rows, scope.id, needs.clock.nowMs());
+      const body = await paged(
         request,
         query,
         (limit, after) => listApprovals(needs, scope.id, query, limit, after),
-        (each) => [each.position, show(each)],
-      ),
-    }),
+        (each) => [each.position, show(each, scope.id, delegates)],
+      );
+      return { status: 200, body };
+    },
   ),
 
   scopeRoute(
@@ -47,7 +49,11 @@ export const listRoutes = (needs: FindNeeds) => [
     },
     async ({ scope, params: { id } }) => ({
       status: 200,
-      body: show(await findApproval(needs, scope.id, id)),
+      body: show(
+        await findApproval(needs, scope.id, id),
+        scope.id,
+        await readDelegates(needs.rows, scope.id, needs.clock.nowMs()),
+      ),
     }),
   ),
 ];

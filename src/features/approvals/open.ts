@@ -1,97 +1,96 @@
-import { addDuration } from "../../base/time.ts";
 import type { Opening } from "../../engine/exchange.ts";
 import { fault } from "../../engine/fault.ts";
-import { type ApprovalOpening, isApprovalOpening } from "../../features/approvals/built-in.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import { addInput } from "../../kernel/instance/inputs.ts";
 import { maskFor } from "../../kernel/instance/masking.ts";
 import { openBookmarks } from "../../kernel/instance/record.ts";
 import type { RowStore } from "../../storage/row-store.ts";
-import { type Approval, positivesNeeded } from "./approval.ts";
+import { timeOf } from "../calendar/calendar.ts";
+import { calendarFor } from "../calendar/rows.ts";
+import type { FileStore } from "../files/file-store.ts";
+import { type Approval, approvalId, positivesNeeded } from "./approval.ts";
+import { nameOfOutcome } from "./arguments.ts";
+import { storedFiles } from "./attachments.ts";
+import { type ApprovalOpening, isApprovalOpening } from "./built-in.ts";
 import { change } from "./change.ts";
-import { approvalsOf } from "./fields.ts";
+import { close } from "./changes.ts";
 import { peopleOf } from "./groups.ts";
-import { closedId, closedRow } from "./rows.ts";
+import { carriedOver, takePlaceOf } from "./retried.ts";
+import { shownParts } from "./shown.ts";
+import { firstReminder } from "./times.ts";
+
+interface Needs {
+  rows: RowStore;
+  fileStore: FileStore;
+}
 
 /** The new approval, or why it cannot be opened. */
 async function newApproval(
-  rows: RowStore,
-  draft: Draft,
+  { rows, fileStore }: Needs,
+  { scope, nowMs, instance }: Draft,
   { bookmark, request }: ApprovalOpening,
 ): Promise<Omit<Approval, "task" | "pointer"> | string> {
-  const { nowMs, instance } = draft;
-  const { title, description, form, order, outcomes, rule, remindEvery, escalate, due, defaultOutcome } = request;
-  const [assignees, heads] = await Promise.all([
-    peopleOf(rows, draft.scope.id, request.assignees),
-    peopleOf(rows, draft.scope.id, escalate?.to ?? []),
+  const { kind, requester, order, rule, remindEvery, remindAt = [], escalate, due, defaultOutcome } = request;
+  const [assignees, allHeads, files, calendar] = await Promise.all([
+    peopleOf(rows, scope.id, request.assignees),
+    peopleOf(rows, scope.id, escalate?.to ?? []),
+    storedFiles(fileStore, scope.id, [request.files ?? []].flat()),
+    calendarFor(rows, scope.id, [due, escalate?.after, remindEvery, remindAt].flat()),
   ]);
   if (typeof assignees === "string") return assignees;
-  if (typeof heads === "string") return heads;
-  const seats = assignees.map((who) => ({ who, counts: true, settles: false }));
-  if (positivesNeeded({ rule, seats }) > seats.length)
-    return `The rule needs more answers than the ${seats.length} assignees can give.`;
-  // People outside the workflow read the title, description and form, so secrets in them are masked.
-  const mask = maskFor(instance);
+  if (typeof allHeads === "string") return allHeads;
+  if (typeof files === "string") return files;
+
+  const barred = request.selfApproval === false ? requester : undefined;
+  const seats = assignees.filter((who) => who !== barred).map((who) => ({ who, counts: true, settles: false }));
+  const heads = allHeads.filter((who) => who !== barred);
+  if (seats.length === 0)
+    return `Nobody is left to ask: the only assignee is the requester, ${barred}, and \`selfApproval\` is false.`;
+  if (positivesNeeded({ rule, seats }) > seats.length) {
+    const others = seats.length < assignees.length ? " other than the requester" : "";
+    return `The rule needs more answers than the ${seats.length} assignees${others} can give.`;
+  }
+
   return {
-    ...{
-      bookmark,
-      title: mask(title),
-      description: mask(description),
-      form: mask(form),
-      order,
-      outcomes,
-      rule,
-      seats,
-      defaultOutcome,
-    },
+    ...{ kind, workflow: instance.workflow.name, bookmark, requester, order, rule, seats, defaultOutcome },
+    ...shownParts(maskFor(instance), request, files),
+    isRequesterBarred: barred === undefined ? undefined : true,
+    outcomes: request.outcomes.map(nameOfOutcome),
     decisions: [],
     relieved: [],
     owed: [],
-    reminder: remindEvery === undefined ? undefined : { every: remindEvery, atMs: addDuration(nowMs, remindEvery) },
-    escalation: escalate && { to: heads, atMs: addDuration(nowMs, escalate.after) },
-    dueAtMs: due === undefined ? undefined : addDuration(nowMs, due),
+    reminder: firstReminder(calendar, nowMs, request),
+    escalation:
+      escalate && heads.length > 0 ? { to: heads, atMs: timeOf(calendar, nowMs, escalate.after, "end") } : undefined,
+    dueAtMs: due === undefined ? undefined : timeOf(calendar, nowMs, due, "end"),
     status: "open",
     openedAtMs: nowMs,
   };
 }
 
-/** If a fault cancelled the task's last approval, those who had answered are not asked again. */
-async function answersBefore(
-  rows: RowStore,
-  { scope, instance }: Draft,
-  earlier: number | undefined,
-): Promise<Partial<Approval>> {
-  if (earlier === undefined) return {};
-  const last =
-    approvalsOf(instance).find(({ bookmark }) => bookmark === earlier) ??
-    (await rows.read(scope.id, closedRow, closedId(instance.id, earlier)))?.value;
-  return last?.status === "cancelled" ? { seats: last.seats, decisions: last.decisions, relieved: last.relieved } : {};
-}
-
-/** Groups are resolved now, so a later change to one moves no open approval. */
-export async function openApprovals(rows: RowStore, draft: Draft, openings: readonly Opening[]): Promise<void> {
+/** Groups and business days are resolved now, so a later change to either moves no open approval. */
+export async function openApprovals(needs: Needs, draft: Draft, openings: readonly Opening[]): Promise<void> {
   for (const opening of openings.filter(isApprovalOpening)) {
-    const { task, pointer } = openBookmarks(draft.instance).find(({ id }) => id === opening.bookmark) ?? {};
+    const { bookmark } = opening;
+    const { task, pointer } = openBookmarks(draft.instance).find(({ id }) => id === bookmark) ?? {};
     if (task === undefined || pointer === undefined) continue;
-    const opened = await newApproval(rows, draft, opening);
-    if (typeof opened === "string") {
-      addInput(draft, {
-        kind: "outcome",
-        atMs: draft.nowMs,
-        bookmark: opening.bookmark,
-        error: fault("configuration", opened).error,
-      });
-    } else {
-      change(
-        draft,
-        undefined,
-        { ...opened, ...(await answersBefore(rows, draft, opening.earlier)), task, pointer },
-        "opened",
-        {
-          title: opened.title,
-          assignees: opened.seats.map(({ who }) => who),
-        },
-      );
+    const fresh = await newApproval(needs, draft, opening);
+    if (typeof fresh === "string") {
+      addInput(draft, { kind: "outcome", atMs: draft.nowMs, bookmark, error: fault("configuration", fresh).error });
+      continue;
     }
+    const last = await takePlaceOf(needs.rows, draft, opening);
+    const approval = { ...fresh, ...(last && carriedOver(last, fresh)), task, pointer };
+    const opened = change(draft, undefined, approval, "opened", {
+      kind: approval.kind,
+      title: approval.title,
+      requester: approval.requester,
+      assignees: approval.seats.map(({ who }) => who),
+      // A file that stands in the history is kept for as long as the instance.
+      files: approval.files,
+      replaces: last && approvalId(draft.instance.id, last.bookmark),
+    });
+    if ((opened.dueAtMs ?? Number.POSITIVE_INFINITY) <= draft.nowMs)
+      close(draft, opened, "expired", opened.defaultOutcome);
   }
 }

@@ -7,14 +7,17 @@ import { openRoute } from "../../../http/route.ts";
 import type { Scope } from "../../../kernel/instance/scope.ts";
 import type { Keyring } from "../../../storage/keyring.ts";
 import type { Scopes } from "../../../tenancy/scopes.ts";
+import { readDelegates } from "../../delegations/delegates.ts";
 import type { Approval } from "../approval.ts";
-import { refusalFor } from "../changes.ts";
+import { approvalId } from "../approval.ts";
 import type { DecisionNeeds } from "../decide.ts";
 import { decideApproval } from "../decide.ts";
 import type { FindNeeds } from "../find.ts";
-import { findApproval, noSuchApproval } from "../find.ts";
+import { noSuchApproval } from "../find.ts";
 import { MAX_COMMENT } from "../forms/check.ts";
 import { type Seat, seatOf } from "../links.ts";
+import { refusalFor } from "../refusals.ts";
+import { findLatest } from "../retried.ts";
 import { fieldsOf, valuesOf } from "./form.ts";
 import { answerPage, messagePage } from "./page.ts";
 
@@ -49,9 +52,9 @@ async function atSeat(
     await needs.clock.sync(0);
     const scope = await needs.scopes.get(seat.scope);
     if (scope === undefined) throw noSuchApproval();
-    const { approval } = await findApproval(needs, scope.id, seat.approval);
+    const { instance, approval } = await findLatest(needs, scope.id, seat.approval);
     title = approval.title;
-    return await act(scope, seat, approval);
+    return await act(scope, { ...seat, approval: approvalId(instance, approval.bookmark) }, approval);
   } catch (error) {
     const { status, message } = asRefusal(error, "approvalLink");
     return messagePage(
@@ -71,8 +74,8 @@ export const approvalPageRoutes = (needs: PageNeeds) => [
       ...link,
     },
     ({ params }) =>
-      atSeat(needs, params.token, async (_scope, { who }, approval) => {
-        const refusal = refusalFor(approval, who);
+      atSeat(needs, params.token, async (scope, { who }, approval) => {
+        const refusal = refusalFor(approval, who, await readDelegates(needs.rows, scope.id, needs.clock.nowMs()));
         return refusal ? messagePage(200, approval.title, refusal.message) : answerPage(approval, who);
       }),
   ),

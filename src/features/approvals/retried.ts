@@ -1,0 +1,51 @@
+// A `retry` opens a new approval in the place of one that expired, or that a fault cancelled.
+import type { Draft } from "../../kernel/instance/draft.ts";
+import type { RowStore } from "../../storage/row-store.ts";
+import type { ScopeId } from "../../storage/store.ts";
+import { type Approval, approvalId, isBarred } from "./approval.ts";
+import type { ApprovalOpening } from "./built-in.ts";
+import { approvalFields, approvalsOf } from "./fields.ts";
+import { type FindNeeds, type Found, findApproval } from "./find.ts";
+import { closedId, closedRow } from "./rows.ts";
+
+/** Gives the task's last approval, if it has one, and notes on it which one takes its place. */
+export async function takePlaceOf(
+  rows: RowStore,
+  draft: Draft,
+  { earlier, bookmark: replacedBy }: ApprovalOpening,
+): Promise<Approval | undefined> {
+  const { scope, instance } = draft;
+  for (const bookmark of earlier) {
+    const all = approvalsOf(instance);
+    const held = all.find((each) => each.bookmark === bookmark);
+    if (held) {
+      approvalFields.set(draft, { approvals: all.with(all.indexOf(held), { ...held, replacedBy }) });
+      return held;
+    }
+    const before = await rows.read(scope.id, closedRow, closedId(instance.id, bookmark));
+    if (before === undefined) continue;
+    const after = { ...before.value, replacedBy };
+    draft.also.push({ type: closedRow, id: before.id, before, after, isSealed: instance.isSealed });
+    return before.value;
+  }
+  return undefined;
+}
+
+/** Those who had answered are not asked again. If the requester has come to be barred, everything starts afresh. */
+export function carriedOver(
+  last: Approval,
+  fresh: Pick<Approval, "requester" | "isRequesterBarred">,
+): Partial<Approval> {
+  const { status, seats, decisions, relieved, claimedBy } = last;
+  const people = [...seats.map(({ who }) => who), ...decisions.map(({ by }) => by)];
+  return status === "decided" || people.some((who) => isBarred(fresh, who))
+    ? {}
+    : { seats, decisions, relieved, claimedBy };
+}
+
+/** The approval that stands in this one's place now, after any number of retries. Without a retry, that is itself. */
+export async function findLatest(needs: FindNeeds, scope: ScopeId, id: string): Promise<Found> {
+  const found = await findApproval(needs, scope, id);
+  const { replacedBy } = found.approval;
+  return replacedBy === undefined ? found : findLatest(needs, scope, approvalId(found.instance, replacedBy));
+}
