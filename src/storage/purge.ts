@@ -7,12 +7,12 @@ export async function purgePage(
   store: Store,
   scope: ScopeId,
   range: Pick<Range, "after" | "before">,
-  folder: string,
+  folder?: string,
   isSpared: (key: string) => boolean = () => false,
 ): Promise<boolean> {
   const listed = await store.list(scope, { ...range, limit: MAX_TRANSACTION_WRITES });
   const rows = listed.filter(({ key }) => !isSpared(key));
-  const names = await store.listBlobs(folder, BLOBS_AT_ONCE);
+  const names = folder === undefined ? [] : await store.listBlobs(folder, BLOBS_AT_ONCE);
   // Blobs go first, since only its row knows of one outside the folder.
   await Promise.all(
     [...new Set([...names, ...rows.flatMap(({ blob }) => blob ?? [])])].map((name) => store.deleteBlob(name)),

@@ -76,7 +76,7 @@ export class RowStore {
     for (let seenEtag: string | undefined; ; ) {
       const row = await this.#needs.store.get(partition, rowKey(type, id));
       try {
-        return row && (await this.#decode(type, row));
+        return row && (await this.#decode(partition, type, row));
       } catch (error) {
         if (!(error instanceof Superseded)) throw error;
         if (row?.etag === seenEtag) throw new Unreadable(error.message);
@@ -104,7 +104,7 @@ export class RowStore {
     const after = afterId === undefined || afterId < under ? range.after : rowKey(type, afterId);
     const before = beforeId === undefined ? range.before : rowKey(type, beforeId);
     const rows = await this.#needs.store.list(partition, { after, before, limit, tags });
-    return Promise.all(rows.map((row) => this.#decode(type, row)));
+    return Promise.all(rows.map((row) => this.#decode(partition, type, row)));
   }
 
   /** Every row that `list` would give, read a page at a time. `limit` is the size of a page. */
@@ -232,10 +232,11 @@ export class RowStore {
     }
   }
 
-  async #decode<T>(type: RowType<T>, row: StoredRow): Promise<Stored<T>> {
+  async #decode<T>(partition: Partition, type: RowType<T>, row: StoredRow): Promise<Stored<T>> {
     try {
       const stored: unknown = fromJson(await this.#needs.codec.fromRow(row));
-      const value = type.schema.parse(type.upgrade ? type.upgrade(stored, row.format) : stored);
+      const own = type.schema.parse(type.upgrade ? type.upgrade(stored, row.format) : stored);
+      const value = type.split ? await type.split.whole(own, partition) : own;
       const id = row.key.slice(type.prefix.length + 1);
       return { id, value, etag: row.etag, commits: row.commits?.split(" ") ?? [], blob: row.blob };
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Range } from "./store.ts";
+import type { Partition, Range } from "./store.ts";
 
 /** Sorts after every character that a key holds. */
 const LAST = "\u00ff";
@@ -13,6 +13,11 @@ export interface RowType<T> {
    * before the schema is checked. `format` is the one that the row was written in.
    */
   upgrade?(stored: unknown, format: number): unknown;
+  /**
+   * For a value of which a part is kept in other rows. `own` gives what this row holds, and `whole` puts the rest back
+   * on every read. It throws `Superseded` if one of those rows is gone.
+   */
+  split?: { own(value: T): T; whole(own: T, partition: Partition): Promise<T> };
   /** Index rows are a function of the value and change in its commit, so they cannot disagree with it. */
   indexes?(value: T, id: string): IndexRow[];
   /**

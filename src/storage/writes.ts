@@ -21,7 +21,7 @@ async function ownWrite<T>(codec: Codec, change: Change<T>): Promise<Write> {
   const { type, id, before, after } = change;
   const key = rowKey(type, id);
   if (after === undefined) return { kind: "delete", key };
-  const body = await codec.encode(toJson(after), change.isSealed ?? type.isSealed?.(after));
+  const body = await codec.encode(toJson(type.split?.own(after) ?? after), change.isSealed ?? type.isSealed?.(after));
   const row = { key, format: FORMAT, body, tags: type.tags?.(after) };
   return before ? { kind: "replace", row, etag: before.etag } : { kind: "create", row };
 }

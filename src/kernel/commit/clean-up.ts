@@ -13,6 +13,7 @@ import type { Snapshot } from "./rows.ts";
 import { instanceFolder, receiptRow } from "./rows.ts";
 
 const TOMBSTONE_LIFE_MS = 365 * DAY_MS;
+const INDEXED_ROWS_AT_ONCE = 10;
 
 interface Needs extends Pick<Storage, "rows" | "store" | "clock"> {
   instanceRow: RowType<Instance | Tombstone>;
@@ -60,8 +61,18 @@ export class CleanUp {
 
   async #purge(scope: ScopeId, id: string): Promise<boolean> {
     const { store, features } = this.#needs;
-    for (const type of [historyRow, receiptRow, ...features.flatMap(({ instanceRows = [] }) => instanceRows)])
-      if (!(await purgePage(store, scope, keysUnder(rowKey(type, `${id}|`)), instanceFolder(scope, id)))) return false;
-    return true;
+    const rowsOf = (type: RowType<unknown>) => keysUnder(rowKey(type, `${id}|`));
+    for (const type of [receiptRow, ...features.flatMap(({ instanceRows = [] }) => instanceRows)])
+      if (!(await (type.indexes ? this.#purgeWithIndexes(scope, type, id) : purgePage(store, scope, rowsOf(type)))))
+        return false;
+    return purgePage(store, scope, rowsOf(historyRow), instanceFolder(scope, id));
+  }
+
+  /** Only a row's value tells which index rows it has, so each is read, and deleted in a commit of its own. */
+  async #purgeWithIndexes(scope: ScopeId, type: RowType<unknown>, id: string): Promise<boolean> {
+    const { rows } = this.#needs;
+    const page = await rows.list(scope, type, { under: `${id}|`, limit: INDEXED_ROWS_AT_ONCE });
+    for (const before of page) await rows.commitIfUnchanged(scope, { type, id: before.id, before });
+    return page.length < INDEXED_ROWS_AT_ONCE;
   }
 }

@@ -89,6 +89,7 @@ export class Committer {
 
     settle(draft, { updatedAtMs: draft.nowMs });
     pageHistory(draft);
+    for (const { overflow } of features) overflow?.write(earlier, draft);
     const { added: blobs, unused } = await planBlobs(codec, draft);
     const change = { type: instanceRow, id: instance.id, before, after: instance };
     const options = { also: draft.also, blobs, debit: debitOf(draft), isAttended };

@@ -35,8 +35,8 @@ export class Quarantine {
 
   constructor(needs: Needs) {
     this.#needs = needs;
-    const { schema, upgrade } = needs.instanceRow;
-    this.#asideRow = { prefix: historyRow.prefix, schema, upgrade };
+    const { schema, upgrade, split } = needs.instanceRow;
+    this.#asideRow = { prefix: historyRow.prefix, schema, upgrade, split };
   }
 
   /** Suspends the instance as `internal` if it is due, even if its snapshot cannot be read. */

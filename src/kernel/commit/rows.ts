@@ -64,6 +64,16 @@ export function instanceRowFor(features: readonly Feature[]): RowType<Instance |
     prefix: INSTANCE_PREFIX,
     // The features are made after the kernel, so their fields are looked up at the first read.
     schema: z.lazy(() => z.discriminatedUnion("status", [recordWith(features), tombstone])),
+    split: {
+      own: (value) =>
+        value.status === "gone" ? value : features.reduce((rest, { overflow }) => overflow?.own(rest) ?? rest, value),
+      async whole(own, scope) {
+        if (own.status === "gone") return own;
+        let instance = own;
+        for (const { overflow } of features) if (overflow) instance = await overflow.whole(instance, scope);
+        return instance;
+      },
+    },
     indexes: (value) => (value.status === "gone" ? [] : indexRowsOf(value)),
     isSealed: (value) => value.status !== "gone" && value.isSealed,
     dueAtMs: (value) => value.dueAtMs,

@@ -114,10 +114,7 @@ export class Stepper {
     const admitted = await this.#admit(draft, intent, mayClaim);
     for (let ledger: ScopeLedger | undefined; ; ) {
       const plan = draft.copy(clock.nowMs());
-      const isPaidFor =
-        features.every((feature) => feature.spend?.(plan, ledger) ?? true) &&
-        claimCalls(plan, { owner, untilRealMs, admitted }, ledger);
-      if (isPaidFor) {
+      if ((await this.#spend(plan, ledger)) && claimCalls(plan, { owner, untilRealMs, admitted }, ledger)) {
         const goesOn =
           (hasSliced && needsSlice(plan.instance, features, plan.nowMs)) ||
           hasUpkeep(plan.instance, features, plan.nowMs);
@@ -128,6 +125,12 @@ export class Stepper {
       await draft.refreshScope(scopes);
       ledger = await ledgers.readFresh(draft.scope.id);
     }
+  }
+
+  /** False if a feature needs more than seems to remain. */
+  async #spend(plan: Draft, ledger?: ScopeLedger): Promise<boolean> {
+    for (const feature of this.#needs.features) if (feature.spend && !(await feature.spend(plan, ledger))) return false;
+    return true;
   }
 
   /** Gives the requests to claim. Features are asked even if there can be none, so that they can hold some early. */

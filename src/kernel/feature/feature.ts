@@ -7,6 +7,7 @@ import type { Amounts } from "../../quota/allowances.ts";
 import type { ScopeLedger } from "../../quota/ledger.ts";
 import type { SliceReport } from "../../sandbox/protocol.ts";
 import type { RowType } from "../../storage/rows.ts";
+import type { Partition } from "../../storage/store.ts";
 import type { Draft } from "../instance/draft.ts";
 import type { WantedIndex } from "../instance/indexed.ts";
 import type { WorkHooks } from "../instance/next-work.ts";
@@ -18,8 +19,9 @@ import type { DueHandler, EffectHandler } from "./handlers.ts";
 export interface Feature extends WorkHooks, AdmissionHooks {
   /** Its part of the snapshot, from `featureFields`. */
   readonly fields?: z.ZodRawShape;
-  /** Row types whose ids start with `instance id|`. They are deleted when the instance is cleaned up. */
-  readonly instanceRows?: readonly { prefix: string }[];
+  /** Row types whose ids start with `instance id|`. The instance's clean-up deletes them, and their index rows. */
+  readonly instanceRows?: readonly RowType<unknown>[];
+  readonly overflow?: Overflow;
   readonly dueHandlers?: readonly DueHandler[];
   readonly effects?: readonly EffectHandler[];
 
@@ -36,7 +38,7 @@ export interface Feature extends WorkHooks, AdmissionHooks {
    * the ledger. If it then needs more than seems to remain, it returns false, and is called again on a fresh draft
    * with fresh limits and the ledger. So nothing is ever suspended because of a cached figure.
    */
-  spend?(draft: Draft, ledger?: ScopeLedger): boolean;
+  spend?(draft: Draft, ledger?: ScopeLedger): boolean | Promise<boolean>;
   /** Runs for every change to an instance, whoever made it. What it adds to the draft joins the same transaction. */
   onCommit?(before: Instance | undefined, draft: Draft): void | Promise<void>;
   /** The rows by which the feature finds this instance. The kernel writes and deletes them. */
@@ -50,6 +52,18 @@ export interface Feature extends WorkHooks, AdmissionHooks {
   wants?(instance: Instance): Partial<Amounts>;
   /** More fields for this bookmark in the instance's `waitingFor`. */
   describeWait?(instance: Instance, bookmark: Bookmark): object | undefined;
+}
+
+/**
+ * Keeps a large part of the feature's fields in `instanceRows`, so that not every commit writes it again. An instance in
+ * memory is always whole.
+ */
+export interface Overflow {
+  /** Adds the rows to a draft that is otherwise complete. */
+  write(before: Instance | undefined, draft: Draft): void;
+  /** The instance without what those rows hold. */
+  own(instance: Instance): Instance;
+  whole(own: Instance, scope: Partition): Instance | Promise<Instance>;
 }
 
 export type SituationPart = Pick<Situation, "secrets" | "facts">;

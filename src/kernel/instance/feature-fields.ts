@@ -17,5 +17,6 @@ export function featureFields<Shape extends z.ZodRawShape>(fields: Shape) {
     shape: schema.shape,
     of: (instance: Instance) => instance as object as Readonly<Fields>,
     set: (draft: Draft, values: Fields) => assign(draft, values as Partial<Instance>),
+    with: (instance: Instance, values: Fields): Instance => ({ ...instance, ...values }),
   };
 }
