@@ -18,7 +18,7 @@ const checksum = (list: string, position: string) => hashOf(`${list} ${position}
 
 function positionIn(list: string, cursor: string): string {
   const position = Buffer.from(cursor.slice(8), "base64url").toString();
-  if (!/^[\w.|+@:~-]{1,400}$/.test(position) || checksum(list, position) !== cursor.slice(0, 8)) {
+  if (!/^[\w.|+@:~-]{1,600}$/.test(position) || checksum(list, position) !== cursor.slice(0, 8)) {
     throw new Refusal("bad-request", "The cursor is not one that this list gave out.");
   }
   return position;

@@ -3,7 +3,7 @@ import type { Scope } from "../../kernel/instance/scope.ts";
 import type { RowStore } from "../../storage/row-store.ts";
 import { type Approval, parseApprovalId } from "./approval.ts";
 import { approvalFields, approvalsOf } from "./fields.ts";
-import { closedId, closedRow } from "./rows.ts";
+import { readClosed } from "./rows.ts";
 
 /**
  * Changes a note on an approval, open or closed, without a history entry. `amend` may be called again after a lost
@@ -22,11 +22,11 @@ export async function amendApproval(
   const updating = instances.update(scope, instance, async (draft) => {
     const all = approvalsOf(draft.instance);
     const held = all.find((each) => each.bookmark === bookmark);
-    const before = held ? undefined : await rows.read(scope.id, closedRow, closedId(instance, bookmark));
+    const before = held ? undefined : await readClosed(rows, scope.id, instance, bookmark);
     const present = held ?? before?.value;
     after = present && amend(present);
     if (after === undefined || after === present) return;
-    if (before) draft.also.push({ type: closedRow, id: before.id, before, after, isSealed: draft.instance.isSealed });
+    if (before) draft.also.push({ type: before.type, id: before.id, before, after, isSealed: draft.instance.isSealed });
     else approvalFields.set(draft, { approvals: all.with(all.indexOf(present as Approval), after) });
   });
   return (await unlessGone(updating)) && after;

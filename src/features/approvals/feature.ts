@@ -10,14 +10,17 @@ import type { DecisionNeeds } from "./decide.ts";
 import { approvalFields, approvalsOf } from "./fields.ts";
 import { groupRoutes } from "./group-routes.ts";
 import { owesInvitations, queueInvitations } from "./invitations.ts";
-import { listRoutes } from "./list-routes.ts";
+import { type ListNeeds, listRoutes } from "./list-routes.ts";
 import type { InvitationNeeds } from "./mails/queue.ts";
 import { openApprovals } from "./open.ts";
 import type { PageNeeds } from "./page/routes.ts";
 import { approvalPageRoutes } from "./page/routes.ts";
-import { closedRow, fileApprovals, inboxKeys, inboxRow, instanceInInbox } from "./rows.ts";
+import { closedRow, earlierClosedRow, inboxRow, instanceInInbox } from "./rows.ts";
+import { fileApprovals, hasFilingLeft, inboxKeys } from "./storage/filing.ts";
+import { indexPageRow } from "./storage/index-pages.ts";
+import { journalRow, journals } from "./storage/journal.ts";
 
-interface Needs extends DecisionNeeds, InvitationNeeds, PageNeeds {}
+type Needs = DecisionNeeds & InvitationNeeds & ListNeeds & PageNeeds;
 
 /** A suspension stops reminders and escalation, but not expiry. */
 function nextApprovalMs(instance: Instance): number | undefined {
@@ -34,16 +37,15 @@ export function approvals(needs: Needs) {
   return {
     routes: [...listRoutes(needs), ...answerRoutes(needs), ...approvalPageRoutes(needs), ...groupRoutes(needs.rows)],
     fields: approvalFields.shape,
-    instanceRows: [closedRow],
+    instanceRows: [indexPageRow, closedRow, earlierClosedRow, journalRow],
+    overflow: journals(needs.rows),
 
-    hasWork: (instance) =>
-      approvalsOf(instance).some(({ status }) => status !== "open") ||
-      (isActive(instance) && owesInvitations(instance)),
+    hasWork: (instance) => hasFilingLeft(instance) || (isActive(instance) && owesInvitations(instance)),
     nextTimeMs: nextApprovalMs,
     supplyInputs: (draft) => applyApprovalTimes(needs.rows, draft),
     afterSlice: (draft, { openings }) => openApprovals(needs, draft, openings),
     spend: (draft, ledger) => queueInvitations(needs, draft, ledger),
-    onCommit: (_before, draft) => fileApprovals(draft),
+    onCommit: (before, draft) => fileApprovals(needs.rows, before, draft),
     index: (instance) => ({ keys: inboxKeys(instance) }),
     indexRows: { type: inboxRow, instanceOf: instanceInInbox },
 

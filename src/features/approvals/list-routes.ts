@@ -1,39 +1,52 @@
+import { z } from "zod";
+import { Refusal } from "../../base/refusal.ts";
+import { confinedTo } from "../../http/access.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
-import { SCOPE } from "../../http/parameters.ts";
+import { SCOPE, workflowName } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
 import { instanceId } from "../../kernel/instance/record.ts";
 import { readDelegates } from "../delegations/delegates.ts";
 import { approvalStatus } from "./approval.ts";
 import { person } from "./arguments.ts";
-import type { FindNeeds } from "./find.ts";
-import { findApproval, listApprovals } from "./find.ts";
-
+import { listInTree, type TreeNeeds } from "./descendants.ts";
+import { findApproval, listApprovals, noSuchApproval } from "./find.ts";
+import { concerns } from "./holders.ts";
 import { APPROVAL, approvalParams, approvalView, show } from "./view.ts";
 
-export const listRoutes = (needs: FindNeeds) => [
+export type ListNeeds = TreeNeeds;
+
+export const listRoutes = (needs: ListNeeds) => [
   scopeRoute(
     {
       method: "get",
       path: `${SCOPE}/approvals`,
       operationId: "listApprovals",
-      summary: "Approvals, the open ones first; status=open with an assignee is that person's inbox",
-      role: "reader",
+      summary: "Approvals and tasks, the open ones first; status=open with an assignee is that person's inbox",
+      role: "assignee",
       query: pageQuery.extend({
         status: approvalStatus.optional(),
         assignee: person.optional(),
         instance: instanceId.optional(),
+        kind: z.enum(["approval", "task"]).optional(),
+        workflow: workflowName.optional(),
+        descendants: z.enum(["true", "false"]).optional().describe("Also those of every scope below, scope by scope."),
       }),
       answers: { 200: pageOf(approvalView) },
     },
-    async ({ request, scope, query }) => {
-      const delegates = await readDelegates(needs.rows, scope.id, needs.clock.nowMs());
-      const body = await paged(
-        request,
-        query,
-        (limit, after) => listApprovals(needs, scope.id, query, limit, after),
-        (each) => [each.position, show(each, scope.id, delegates)],
-      );
-      return { status: 200, body };
+    async ({ request, scope, caller, query }) => {
+      const concerning = confinedTo(caller);
+      if (concerning !== undefined && (query.assignee ?? concerning) !== concerning)
+        throw new Refusal("forbidden", "The role assignee lists only its own user's work.");
+      const list = query.descendants === "true" ? listInTree : listApprovals;
+      return {
+        status: 200,
+        body: await paged(
+          request,
+          query,
+          (limit, after) => list(needs, scope.id, { ...query, concerning }, limit, after),
+          (each) => [each.position, show(each, each.scope, each.delegates)],
+        ),
+      };
     },
   ),
 
@@ -42,18 +55,19 @@ export const listRoutes = (needs: FindNeeds) => [
       method: "get",
       path: APPROVAL,
       operationId: "getApproval",
-      summary: "An approval",
-      role: "reader",
+      summary: "An approval or task",
+      role: "assignee",
       params: approvalParams,
       answers: { 200: approvalView },
     },
-    async ({ scope, params: { id } }) => ({
-      status: 200,
-      body: show(
-        await findApproval(needs, scope.id, id),
-        scope.id,
-        await readDelegates(needs.rows, scope.id, needs.clock.nowMs()),
-      ),
-    }),
+    async ({ scope, caller, params: { id } }) => {
+      const [found, delegates] = await Promise.all([
+        findApproval(needs, scope.id, id),
+        readDelegates(needs.rows, scope.id, needs.clock.nowMs()),
+      ]);
+      const own = confinedTo(caller);
+      if (own !== undefined && !concerns(found.approval, delegates, own)) throw noSuchApproval();
+      return { status: 200, body: show(found, scope.id, delegates) };
+    },
   ),
 ];

@@ -2,49 +2,61 @@
 
 import { z } from "zod";
 import { isoTime } from "../../base/time.ts";
-import type { Draft } from "../../kernel/instance/draft.ts";
-import { type Instance, openBookmarks } from "../../kernel/instance/record.ts";
 import { hashOf } from "../../sandbox/protocol.ts";
-import { type RowType, rowKey } from "../../storage/rows.ts";
-import { type Approval, approvalId, approvalRecord, awaited, parseApprovalId } from "./approval.ts";
-import { close } from "./changes.ts";
-import { approvalFields, approvalsOf } from "./fields.ts";
+import type { RowStore } from "../../storage/row-store.ts";
+import type { RowType } from "../../storage/rows.ts";
+import type { ScopeId } from "../../storage/store.ts";
+import { type Approval, approvalId, approvalRecord, parseApprovalId } from "./approval.ts";
 
-const MAX_FILED_AT_ONCE = 10;
+export const closedId = (instance: string, bookmark: number) => `${instance}|${String(bookmark).padStart(12, "0")}`;
+export const openId = (instance: string, { openedAtMs, bookmark }: Approval) =>
+  `${isoTime(openedAtMs)}|${approvalId(instance, bookmark)}`;
 
-/** `inbox|time|approval`, for everyone's inbox and for that of each person whose answer is awaited. */
+/** Comes before the page's number, in an index row that belongs to an index page. It sorts before any id's characters. */
+export const PAGE_MARK = "!";
+
+/** The range of an index that is one person's. */
+export const rangeOf = (who: string) => `${hashOf(who).slice(0, 22)}|`;
+
+/** A range, and then an `openId`. A person's range has the approvals that may be awaiting that person. */
 export const inboxRow: RowType<number> = { prefix: "inbox", schema: z.number() };
-export const inboxOf = (who?: string) => `${who === undefined ? "all" : hashOf(who).slice(0, 22)}|`;
-export const instanceInInbox = (rowId: string) => parseApprovalId(rowId.split("|")[2] ?? "")?.instance;
+export const INBOX = {
+  every: "open|",
+  /** Those last stored by formats 1 to 3, which have no `aside` rows. */
+  earlier: "all|",
+  /** Those whose index pages are not all written, and which may therefore be anybody's. */
+  behind: "behind|",
+  /** Those in which this person has a part, but is not awaited. */
+  aside: (who: string) => `aside-${rangeOf(who)}`,
+  /** Those that are closed and still in their snapshot. Here a `closedId` follows. */
+  closing: "closing|",
+};
 
-/** By `instance|bookmark`. */
-export const closedRow: RowType<Approval> = {
+/** The instance whose snapshot lists this inbox row. A row of an index page has none. */
+export function instanceInInbox(rowId: string): string | undefined {
+  const [, first, second = ""] = rowId.split("|");
+  return rowId.startsWith(INBOX.closing) ? first : parseApprovalId(second)?.instance;
+}
+
+/** A person's range, and then the `closedId` of an approval in which that person had a part. */
+export const workedRow: RowType<number> = { prefix: "worked", schema: z.number() };
+
+export const tagsOf = ({ status, kind, workflow = "" }: Approval) => ({ status, kind: kind ?? "approval", workflow });
+
+/** By `closedId`. */
+export const closedRow: RowType<Approval> = { prefix: "closed", schema: approvalRecord, tags: tagsOf };
+
+/** Formats 1 to 3 wrote no `worked` rows. Their closed approvals have a range of their own, so only those are searched. */
+export const earlierClosedRow: RowType<Approval> = {
   prefix: "approval",
   schema: approvalRecord,
   tags: ({ status }) => ({ status }),
 };
-export const closedId = (instance: string, bookmark: number) => `${instance}|${String(bookmark).padStart(12, "0")}`;
 
-export function inboxKeys(instance: Instance): string[] {
-  return approvalsOf(instance).flatMap((approval) =>
-    (approval.status === "open" ? [undefined, ...awaited(approval)] : []).map((who) =>
-      rowKey(inboxRow, `${inboxOf(who)}${isoTime(approval.openedAtMs)}|${approvalId(instance.id, approval.bookmark)}`),
-    ),
-  );
-}
-
-/** Closes the approvals whose task has ended, and moves those that are closed to rows of their own. */
-export function fileApprovals(draft: Draft): void {
-  const { instance } = draft;
-  if (approvalsOf(instance).length === 0) return;
-  const waiting = new Set(openBookmarks(instance).map(({ id }) => id));
-  for (const each of approvalsOf(instance))
-    if (each.status === "open" && !waiting.has(each.bookmark)) close(draft, each, "cancelled");
-  const filed = approvalsOf(instance)
-    .filter(({ status }) => status !== "open")
-    .slice(0, MAX_FILED_AT_ONCE);
-  if (filed.length > 0)
-    approvalFields.set(draft, { approvals: approvalsOf(instance).filter((each) => !filed.includes(each)) });
-  for (const after of filed)
-    draft.also.push({ type: closedRow, id: closedId(instance.id, after.bookmark), after, isSealed: instance.isSealed });
+export async function readClosed(rows: RowStore, scope: ScopeId, instance: string, bookmark: number) {
+  for (const type of [closedRow, earlierClosedRow]) {
+    const stored = await rows.read(scope, type, closedId(instance, bookmark));
+    if (stored) return { ...stored, type };
+  }
+  return undefined;
 }

@@ -8,7 +8,9 @@ const LISTED_APART = ["suspended", "faulted", "cancelled", "terminated"];
 function ownerOf(scope, row) {
   const parts = row.key.split("|");
   if (parts[0] === "subject") return scope.read(row);
-  if (parts[0] === "inbox") return parts.at(-1).split("~")[0];
+  if (["inbox", "worked"].includes(parts[0]))
+    return parts[0] === "worked" || parts[1] === "closing" ? parts[2] : parts[3].split("~")[0];
+  if (parts[0] === "people") return parts[1];
   if (parts[0] === "d") return parts[2] === "instance" ? parts[3] : undefined;
   return ["listing", "line", "subscription", "update", "waiter"].includes(parts[0]) ? parts.at(-1) : undefined;
 }
@@ -51,8 +53,10 @@ function check(scope, id, rows) {
   };
   const isDue = ({ key }) => kindOf(key) === "d";
   checkDueRows(scope, instance, rows.filter(isDue));
-  const present = rows.flatMap((row) => (isDue(row) ? [] : describe(row))).sort();
-  const wanted = wantedBy(instance).sort();
+  // An approval's index page lists its own rows, as a snapshot does.
+  const pages = rows.filter(({ key }) => kindOf(key) === "people");
+  const present = rows.flatMap((row) => (isDue(row) || pages.includes(row) ? [] : describe(row))).sort();
+  const wanted = [...wantedBy(instance), ...pages.flatMap((page) => [...new Set(scope.read(page).keys)])].sort();
   if (present.join() !== wanted.join())
     assert.fail(`The indexes disagree with ${scope.id}/${id}: it has [${present}], and needs [${wanted}]`);
 }
