@@ -6,7 +6,7 @@ import { type Approval, approvalId, isBarred } from "./approval.ts";
 import type { ApprovalOpening } from "./built-in.ts";
 import { approvalFields, approvalsOf } from "./fields.ts";
 import { type FindNeeds, type Found, findApproval } from "./find.ts";
-import { closedId, closedRow } from "./rows.ts";
+import { readClosed } from "./rows.ts";
 
 /** Gives the task's last approval, if it has one, and notes on it which one takes its place. */
 export async function takePlaceOf(
@@ -22,10 +22,10 @@ export async function takePlaceOf(
       approvalFields.set(draft, { approvals: all.with(all.indexOf(held), { ...held, replacedBy }) });
       return held;
     }
-    const before = await rows.read(scope.id, closedRow, closedId(instance.id, bookmark));
+    const before = await readClosed(rows, scope.id, instance.id, bookmark);
     if (before === undefined) continue;
     const after = { ...before.value, replacedBy };
-    draft.also.push({ type: closedRow, id: before.id, before, after, isSealed: instance.isSealed });
+    draft.also.push({ type: before.type, id: before.id, before, after, isSealed: instance.isSealed });
     return before.value;
   }
   return undefined;
