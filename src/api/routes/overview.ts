@@ -45,14 +45,14 @@ export const overviewRoutes = ({ store, rows, clock, ledgers, dueRows, scopes }:
           assigneeIn: z
             .array(z.string())
             .optional()
-            .describe("The scopes that grant a bearer token the role assignee."),
+            .describe("Without `scope`: the scopes that grant a bearer token the role assignee."),
           now: z.iso.datetime(),
         }),
       },
     },
     async ({ caller, query }) => {
       const { role, scope, user } = query.scope ? await inScope(scopes, caller, query.scope) : caller;
-      const granting = caller.principals ? await scopesAsAssignee(scopes, caller.principals) : [];
+      const granting = caller.principals && !query.scope ? await scopesAsAssignee(scopes, caller.principals) : [];
       const assigneeIn = granting.length > 0 ? granting : undefined;
       return { status: 200, body: { role, scope, user, assigneeIn, now: isoTime(clock.nowMs()) } };
     },

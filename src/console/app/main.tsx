@@ -35,6 +35,14 @@ function Page({ parts: [scope, tab = "overview", id] }: { parts: string[] }) {
   return pages.get(tab) ?? <h1>There is no such page</h1>;
 }
 
+/** An assignee has no page but its inbox. */
+function Inbox({ scopeId, ownScope }: { scopeId: string; ownScope?: string }) {
+  useEffect(() => {
+    if (!scopeId && ownScope) location.replace(addressOf([ownScope, "approvals"]));
+  }, [scopeId, ownScope]);
+  return scopeId ? <Approvals /> : null;
+}
+
 function Console({ weirKey }: { weirKey: string }) {
   const { parts } = useAddress();
   const [scopeId = "", tab = "overview"] = parts;
@@ -51,6 +59,8 @@ function Console({ weirKey }: { weirKey: string }) {
     main.current?.focus({ preventScroll: true });
   }, [title]);
   const isAdmin = me.value?.caller.role === "admin" || me.value?.caller.role === "operator";
+  const isAssignee = me.value?.caller.role === "assignee";
+  const tabs = me.value === undefined || isAssignee ? [] : [...TABS, ...(isAdmin ? ADMIN_TABS : [])];
   return (
     <>
       <header>
@@ -60,7 +70,7 @@ function Console({ weirKey }: { weirKey: string }) {
         </a>
         <nav aria-label="Scope">
           {scopeId &&
-            [...TABS, ...(isAdmin ? ADMIN_TABS : [])].map((each) => (
+            tabs.map((each) => (
               <a key={each} href={addressOf([scopeId, each])} aria-current={each === tab ? "page" : undefined}>
                 {capitalized(each)}
               </a>
@@ -83,7 +93,11 @@ function Console({ weirKey }: { weirKey: string }) {
                 nowMs: () => Date.parse(caller.now) + Date.now() - atMs,
               }}
             >
-              <Page key={title} parts={parts} />
+              {isAssignee ? (
+                <Inbox key={title} scopeId={scopeId} ownScope={caller.scope} />
+              ) : (
+                <Page key={title} parts={parts} />
+              )}
             </SessionContext>
           )}
         </Loaded>

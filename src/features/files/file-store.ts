@@ -31,9 +31,11 @@ export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 export interface NewFile extends Label {
   /** How long it is kept if no instance comes to hold it. */
   keepForMs: number;
+  owner?: string;
 }
 
 export interface OpenFile extends StoredFile {
+  owner?: string;
   /** Reads from storage only as fast as the chunks are taken, and only the blobs from `start` up to `end`. */
   chunks(start?: number, end?: number): AsyncGenerator<Uint8Array>;
 }
@@ -42,7 +44,7 @@ export function requireFileSize(bytes: number): void {
   if (bytes > MAX_FILE_BYTES) throw new Refusal("too-large", `The file is larger than ${MAX_FILE_BYTES / MIB} MiB.`);
 }
 
-const noSuchFile = (id: string) =>
+export const noSuchFile = (id: string) =>
   new Refusal("not-found", `There is no file "${id}" in this scope. An upload that nothing uses is kept for a day.`);
 
 /**
@@ -80,7 +82,14 @@ export class FileStore {
     const id = FILE_ID_PREFIX + randomBytes(16).toString("hex");
     const [label, key] = [labelled(given), randomBytes(32).toString("base64")];
     const keyring = new Keyring(key);
-    const begun: FileRecord = { ...label, key, size: 0, state: "writing", keptUntilMs: clock.nowMs() + HAND_OVER_MS };
+    const begun: FileRecord = {
+      ...label,
+      key,
+      owner: given.owner,
+      size: 0,
+      state: "writing",
+      keptUntilMs: clock.nowMs() + HAND_OVER_MS,
+    };
     await patiently(() => rows.update(scope, fileRow, id, (file) => file ?? begun));
     try {
       let size = 0;
@@ -109,7 +118,7 @@ export class FileStore {
     const { rows, store } = this.#needs;
     const file = (await patiently(() => rows.read(scope, fileRow, id)))?.value;
     if (file?.state !== "whole") throw noSuchFile(id);
-    const { name, contentType, size, key } = file;
+    const { name, contentType, size, key, owner } = file;
     async function* chunks(start = 0, end = size) {
       const [keyring, buffer] = [new Keyring(key), newBlobBuffer()];
       for (let index = Math.floor(start / BLOB_BYTES); index * BLOB_BYTES < end; index++) {
@@ -122,7 +131,7 @@ export class FileStore {
         for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield Buffer.from(bytes.subarray(at, at + CHUNK_BYTES));
       }
     }
-    return { id, name, contentType, size, chunks };
+    return { id, name, contentType, size, owner, chunks };
   }
 
   /** For a file whose id nobody has been given. After an outage, the file's due time sees to it instead. */

@@ -1,12 +1,11 @@
-import contentDisposition from "content-disposition";
 import { z } from "zod";
-import { Outgoing } from "../../http/exchange.ts";
 import { contentChunks } from "../../http/input.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
 import { fileId, MAX_FILE_LABEL, MAX_PARTS, type StoredFile, storedFile } from "../../language/file.ts";
 import { MAX_FILE_BYTES } from "../../language/sizes.ts";
 import type { ScopeId } from "../../storage/store.ts";
+import { download } from "./download.ts";
 import { type FileStore, type OpenFile, requireFileSize, UPLOAD_LIFE_MS } from "./file-store.ts";
 
 const FILES = `${SCOPE}/files` as const;
@@ -68,16 +67,6 @@ export const fileRoutes = (fileStore: FileStore) => [
       params: z.object({ id: z.string().regex(/^[\w-]{1,128}$/, "Expected the id of a file.") }),
       answers: { 200: z.file() },
     },
-    async ({ scope, params: { id } }) => {
-      const { name, contentType, size, chunks } = await fileStore.open(scope.id, id);
-      const headers = {
-        "content-type": contentType,
-        "content-length": String(size),
-        // Either of these keeps a browser from running the file as a page of Weir's origin.
-        "content-disposition": contentDisposition(name, { fallback: name.replace(/[^ -~]/g, "_") }),
-        "content-security-policy": "sandbox; default-src 'none'",
-      };
-      return new Outgoing(200, headers, chunks());
-    },
+    async ({ scope, params: { id } }) => download(await fileStore.open(scope.id, id)),
   ),
 ];

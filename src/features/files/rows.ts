@@ -13,6 +13,8 @@ const fileRecord = z.object({
   state: z.enum(["writing", "whole", "deleting"]),
   /** The file is kept until then at least. After that it is deleted, unless an instance holds it. */
   keptUntilMs: z.number(),
+  /** Marks the upload of someone who may use no other file of the scope. */
+  owner: z.string().optional(),
 });
 export type FileRecord = z.infer<typeof fileRecord>;
 

@@ -30,9 +30,22 @@ export function Scopes() {
     await weir.scope(id).request("PUT /");
     location.hash = addressOf([id]);
   }
+  const inboxes = caller.assigneeIn?.map((id) => (
+    <p key={id}>
+      <a href={addressOf([id, "approvals"])}>My work in {id}</a>
+    </p>
+  ));
+  if (inboxes && scopes.value?.length === 0)
+    return (
+      <>
+        <h1>My work</h1>
+        <section>{inboxes}</section>
+      </>
+    );
   return (
     <>
       <h1>Scopes by pressure</h1>
+      {inboxes && <section>{inboxes}</section>}
       <section>
         {caller.role === "operator" && <Queues />}
         <Loaded from={scopes}>
