@@ -1,6 +1,7 @@
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { afterAll, expect, test } from "vitest";
 import { readSettings } from "../../src/settings.ts";
+import { ask } from "../support/approvals.js";
 import { startMock } from "../support/mock.js";
 import { startWorker, useAzurite } from "../support/storage.js";
 
@@ -61,6 +62,30 @@ test("a token has the roles granted to its user, groups or app, and only if it i
   }
   await top.ok("DELETE", "/grants/user:u1");
   expect(await tries(await token())).toEqual([404, 404, 404]);
+});
+
+test("a token is an assignee in one scope, a reader in another, and both in a third", async ({ onTestFinished }) => {
+  const weir = started(onTestFinished, { WEIR_OIDC_ISSUER: issuer.url, WEIR_OIDC_AUDIENCE: "api://weir" });
+  const bearer = weir.as(await token({ oid: "u9", upn: "A@example.com", groups: ["staff"] }));
+  const seen = {};
+  const grants = { only: { "group:staff": "assignee" }, reads: { "user:u9": "reader" } };
+  for (const [id, roles] of Object.entries({ ...grants, both: { ...grants.only, ...grants.reads } })) {
+    const scope = await weir.scope({}, id);
+    for (const [principal, role] of Object.entries(roles)) await scope.ok("PUT", `/grants/${principal}`, { role });
+    const [mine, others] = [await ask(scope, { assignees: "a@example.com" }), await ask(scope, { assignees: "b" })];
+    const { all, call } = bearer.inScope(id);
+    const answer = async ({ path }, by) => (await call("POST", `${path}/decisions`, { outcome: "approve", by })).status;
+    const lists = [(await all("/approvals")).length, (await call("GET", "/instances")).status];
+    seen[id] = [...lists, await answer(others, "b"), await answer(mine)];
+  }
+  expect(seen).toEqual({ only: [1, 403, 404, 200], reads: [2, 200, 403, 403], both: [2, 200, 404, 200] });
+  expect((await bearer.ok("GET", "/v1/scopes")).items.map(({ id }) => id)).toEqual(["both", "reads"]);
+  expect((await bearer.ok("GET", "/v1/pressure")).items.map(({ scope }) => scope)).toEqual(["both", "reads"]);
+  expect((await bearer.ok("GET", "/v1/me")).assigneeIn).toEqual(["both", "only"]);
+
+  const nameless = weir.as(await token({ oid: "u8", groups: ["staff"] })).inScope("only");
+  expect((await nameless.call("GET", "/approvals")).status).toBe(403);
+  expect((await weir.inScope("only").call("PUT", "/grants/app:a1", { role: "assignee" })).status).toBe(400);
 });
 
 test("the master key is rotated without losing a secret, an instance or a link", async ({ onTestFinished }) => {

@@ -11,6 +11,7 @@ import { readDelegates } from "../delegations/delegates.ts";
 import { isBarred } from "./approval.ts";
 import { MAX_FILES, namedFile, newAssignee, person } from "./arguments.ts";
 import { claimTask, type DecisionNeeds, decideApproval, reassignApproval, releaseTask } from "./decide.ts";
+import { ownerOfUploads } from "./file-routes.ts";
 import { type FindNeeds, type Found, findApproval, noSuchApproval } from "./find.ts";
 import { MAX_COMMENT } from "./forms/check.ts";
 import { concerns, holders } from "./holders.ts";
@@ -73,7 +74,8 @@ export const answerRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => [
     ({ scope, caller, params: { id }, body: { outcome, comment, data, ...body } }) =>
       acting(needs, scope.id, caller, id, () => {
         const [by, through] = actingAs(caller, body.by);
-        const files = body.files?.map((file) => (typeof file === "string" ? { id: file } : file));
+        const owner = ownerOfUploads(caller, id);
+        const files = body.files?.map((file) => ({ ...(typeof file === "string" ? { id: file } : file), owner }));
         return decideApproval(needs, scope, id, { by, outcome, comment, data, files }, through);
       }),
   ),

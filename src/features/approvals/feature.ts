@@ -8,6 +8,7 @@ import { isApprovalNeed } from "./built-in.ts";
 import { applyApprovalTimes } from "./changes.ts";
 import type { DecisionNeeds } from "./decide.ts";
 import { approvalFields, approvalsOf } from "./fields.ts";
+import { approvalFileRoutes } from "./file-routes.ts";
 import { groupRoutes } from "./group-routes.ts";
 import { owesInvitations, queueInvitations } from "./invitations.ts";
 import { type ListNeeds, listRoutes } from "./list-routes.ts";
@@ -35,7 +36,13 @@ function nextApprovalMs(instance: Instance): number | undefined {
 /** `call: approval`, with people's inboxes, their personal links, and groups. */
 export function approvals(needs: Needs) {
   return {
-    routes: [...listRoutes(needs), ...answerRoutes(needs), ...approvalPageRoutes(needs), ...groupRoutes(needs.rows)],
+    routes: [
+      ...listRoutes(needs),
+      ...answerRoutes(needs),
+      ...approvalFileRoutes(needs),
+      ...approvalPageRoutes(needs),
+      ...groupRoutes(needs.rows),
+    ],
     fields: approvalFields.shape,
     instanceRows: [indexPageRow, closedRow, earlierClosedRow, journalRow],
     overflow: journals(needs.rows),
