@@ -21,7 +21,6 @@ import { children } from "./features/children/feature.ts";
 import { Conversations } from "./features/connections/conversations.ts";
 import { connections } from "./features/connections/feature.ts";
 import { sendingViaConnections } from "./features/connections/sending.ts";
-import { delegations } from "./features/delegations/feature.ts";
 import { echoLoops } from "./features/echo-loops/feature.ts";
 import { events } from "./features/events/feature.ts";
 import type { ServiceFeature } from "./features/feature.ts";
@@ -174,7 +173,6 @@ function listFeatures({
     mail({ rows, clock, instances, sender, mailer, features, workTimeoutMs }),
     alerting,
     approvals(people),
-    delegations(people),
     calendar(people),
     branding(people),
     workReports(people),

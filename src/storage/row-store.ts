@@ -20,7 +20,7 @@ import { dueOf, type Writes, writesFor } from "./writes.ts";
  * it landed after all, even if others have written the row since.
  */
 const REMEMBERED_COMMITS = 16;
-const READ_LEASE_MS = 250;
+export const READ_LEASE_MS = 250;
 
 export interface CommitOptions {
   /** Other rows of the partition, changed in the same transaction. */

@@ -19,6 +19,24 @@ const OPEN = [
   ...["get", "put", "patch", "delete"].map((method) => `${method}ToHook`),
   ...["get", "post", "put", "patch", "delete", "options"].map((method) => `${method}Callback`),
 ];
+/** What an assignee reaches. A new route that admits one must keep it to its own work, and have a test that shows so. */
+const ASSIGNEES_READ = [
+  "getCaller",
+  "listApprovals",
+  "getApproval",
+  "downloadApprovalFile",
+  "listDelegations",
+  "getDelegation",
+];
+const ASSIGNEES_CHANGE = [
+  "decideApproval",
+  "reassignApproval",
+  "claimTask",
+  "releaseTask",
+  "uploadApprovalFile",
+  "putDelegation",
+  "deleteDelegation",
+];
 const keys = {};
 let weir = {};
 
@@ -28,6 +46,8 @@ beforeAll(async () => {
     await weir.scope({}, id);
   const keyOf = (id, role = "admin") => weir.inScope(id).key(role);
   for (const role of ROLES.slice(0, 3)) keys[role] = await keyOf("acme.hr", role);
+  keys.assignee = await weir.inScope("acme.hr").key("assignee", "a@example.com");
+  keys.strangeAssignee = await weir.inScope("acme.it").key("assignee", "a@example.com");
   const revoked = await weir.inScope("acme.hr").ok("POST", "/keys", { role: "admin" });
   await weir.inScope("acme.hr").ok("DELETE", `/keys/${revoked.id}`);
   keys.strangers = await Promise.all(["acme.it", "acme.hr.pay", "acme.hr-x", "acme.h"].map((id) => keyOf(id)));
@@ -40,20 +60,26 @@ test("only the routes that must need no key do", () => {
   expect(routes.flatMap(({ role, operationId }) => (role ? [] : operationId)).sort()).toEqual(OPEN.sort());
   const readersChanges = routes.filter(({ role, method }) => role === "reader" && method !== "get");
   expect(readersChanges).toEqual([]);
+  const assignees = routes.flatMap(({ role, operationId }) => (role === "assignee" ? operationId : []));
+  expect(assignees.sort()).toEqual([...ASSIGNEES_READ, ...ASSIGNEES_CHANGE].sort());
 });
 
 test.each(routes.filter(({ role }) => role))(
   "$operationId lets in only its roles, and only of its scope",
-  async ({ method, path, role }) => {
+  async ({ method, path, role, operationId }) => {
     // The unknown query gets 400 once a caller is admitted, so nothing is changed.
     const address = `${path.replace("{scope}", "acme.hr").replaceAll(/\{\w+\}/g, "x")}?unknown=1`;
     const statuses = (texts) =>
       Promise.all(texts.map(async (key) => (await weir.as(key).call(method.toUpperCase(), address)).status));
     expect(await statuses(keys.dead)).toEqual([401, 401, 401, 401]);
+    const [isRead, isChanged] = [ASSIGNEES_READ, ASSIGNEES_CHANGE].map((names) => names.includes(operationId));
+    expect(await statuses([keys.assignee])).toEqual([isRead || isChanged ? 400 : 403]);
+    const least = isRead ? "reader" : isChanged ? "member" : role;
     expect(await statuses([keys.reader, keys.member, keys.admin])).toEqual(
-      [0, 1, 2].map((rank) => (rank < ROLES.indexOf(role) ? 403 : 400)),
+      [0, 1, 2].map((rank) => (rank < ROLES.indexOf(least) ? 403 : 400)),
     );
-    if (path.includes("{scope}")) expect(await statuses(keys.strangers)).toEqual([404, 404, 404, 404]);
+    if (path.includes("{scope}"))
+      expect(await statuses([...keys.strangers, keys.strangeAssignee])).toEqual([404, 404, 404, 404, 404]);
   },
 );
 

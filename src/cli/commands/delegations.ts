@@ -1,3 +1,77 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "@commander-js/extra-typings";
+import { EXIT, table } from "../output.ts";
+import { command, remote, scopeOf, show } from "../remote.ts";
 
-export function addDelegationCommands(_program: Command): void {}
+function addHandOverCommand(program: Command): void {
+  remote(
+    program,
+    "hand-over <from> <to>",
+    "move all of a leaver's open work to someone else",
+    "weir hand-over lead@example.com deputy@example.com --descendants",
+  )
+    .option("--descendants", "also in the scopes below")
+    .option("--reason <text>", "for the audit trail")
+    .action(async (from, to, options) => {
+      const scope = await scopeOf(options);
+      const body = { from, to, descendants: options.descendants, reason: options.reason };
+      let handOver = await scope.request("POST /hand-overs", { body });
+      while (handOver.status !== "completed") {
+        await sleep(250);
+        handOver = await scope.request("GET /hand-overs/{id}", { id: handOver.id });
+        const end = handOver.status === "completed" ? "\n" : "";
+        if (process.stderr.isTTY) process.stderr.write(`\rLooked at ${handOver.examined} open approvals${end}`);
+      }
+      const failures = handOver.failures.map((each) => `\n${each.scope} ${each.approval}: ${each.detail}`).join("");
+      show(options, handOver, `${handOver.moved} moved, ${handOver.failed} could not be moved.${failures}`);
+      if (handOver.failed > 0) process.exitCode = EXIT.failed;
+    });
+}
+
+export function addDelegationCommands(program: Command): void {
+  const delegations = command(
+    program,
+    "delegations",
+    "list, set and end delegations",
+    "weir delegations set lead@example.com deputy@example.com --until 2027-08-15",
+  );
+  remote(delegations, "list", "list the delegations that have not ended", "weir delegations list").action(
+    async (options) => {
+      const items = await (await scopeOf(options)).all("GET /delegations");
+      show(
+        options,
+        items,
+        table(items, {
+          USER: ({ user }) => user,
+          TO: ({ to }) => to,
+          FROM: ({ from }) => from,
+          UNTIL: ({ until }) => until,
+          STATUS: ({ status }) => status,
+        }),
+      );
+    },
+  );
+
+  remote(
+    delegations,
+    "set <user> <to>",
+    "have someone else asked in the user's place",
+    "weir delegations set lead@example.com deputy@example.com --from 2027-08-01 --until 2027-08-15",
+  )
+    .option("--from <date>", "the first day, or a time; by default now")
+    .option("--until <date>", "the last day, or a time; by default until it is deleted")
+    .action(async (user, to, options) => {
+      const body = { to, from: options.from, until: options.until };
+      const set = await (await scopeOf(options)).request("PUT /delegations/{user}", { user, body });
+      const period = `from ${set.from ?? "now"} until ${set.until ?? "it is deleted"}`;
+      show(options, set, `${set.to} acts for ${set.user} ${period}.`);
+    });
+
+  remote(delegations, "delete <user>", "end a user's delegation", "weir delegations delete lead@example.com").action(
+    async (user, options) => {
+      await (await scopeOf(options)).request("DELETE /delegations/{user}", { user });
+      show(options, { user }, `Ended the delegation of ${user}.`);
+    },
+  );
+  addHandOverCommand(program);
+}

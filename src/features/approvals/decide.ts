@@ -24,7 +24,7 @@ export interface DecisionNeeds {
   filterJobs: MeteredJobs;
 }
 
-async function act(
+export async function act(
   { rows, executor }: DecisionNeeds,
   scope: Scope,
   id: string,

@@ -29,6 +29,7 @@ const shift = z.object({
   users: z.array(z.object({ user: z.string(), before: z.string(), after: z.string() })),
   /** Where the first user's work goes on. */
   position: z.string().optional(),
+  hasBegun: z.boolean().optional(),
   dueAtMs: z.number(),
 });
 export type Shift = z.infer<typeof shift>;

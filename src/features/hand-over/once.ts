@@ -1,0 +1,41 @@
+// A page of approvals is gone through again after a crash. Each instance notes what has been done to it, so that
+// nothing is done twice.
+import { z } from "zod";
+import { unlessGone } from "../../kernel/commit/instances.ts";
+import type { Draft } from "../../kernel/instance/draft.ts";
+import { featureFields } from "../../kernel/instance/feature-fields.ts";
+import type { Scope } from "../../kernel/instance/scope.ts";
+import { hashOf } from "../../sandbox/protocol.ts";
+import type { Approval } from "../approvals/approval.ts";
+import { act, type DecisionNeeds } from "../approvals/decide.ts";
+import type { Delegates } from "../delegations/delegates.ts";
+
+export const PAGE = 25;
+/** A whole page can belong to one instance, and another job can be at work on it too. */
+const MAX_MARKS = 2 * PAGE;
+
+export const onceFields = featureFields({ handOverMarks: z.array(z.string()) });
+
+/**
+ * `apply` gives the changed approval, or undefined if there is nothing to do. The result says whether this job has
+ * changed the approval, now or before.
+ */
+export async function changeOnce(
+  needs: DecisionNeeds,
+  scope: Scope,
+  { job, id }: { job: string; id: string },
+  apply: (draft: Draft, approval: Approval, delegates: Delegates) => Approval | undefined,
+): Promise<boolean> {
+  const mark = hashOf(`${job} ${id}`).slice(0, 12);
+  let isChanged = false;
+  const acting = act(needs, scope, id, (draft, approval, delegates) => {
+    const { handOverMarks = [] } = onceFields.of(draft.instance);
+    isChanged = handOverMarks.includes(mark);
+    const changed = isChanged || approval.status !== "open" ? undefined : apply(draft, approval, delegates);
+    if (changed === undefined) return approval;
+    isChanged = true;
+    onceFields.set(draft, { handOverMarks: [mark, ...handOverMarks].slice(0, MAX_MARKS) });
+    return changed;
+  });
+  return (await unlessGone(acting)) !== undefined && isChanged;
+}
