@@ -8,7 +8,7 @@ import { remote, scopeOf, show } from "../remote.ts";
 import { uploadPath } from "../uploads.ts";
 
 /** The path is replaced only once all the bytes have come. */
-async function saveTo(path: string, bytes: AsyncIterable<Uint8Array>): Promise<void> {
+export async function saveTo(path: string, bytes: AsyncIterable<Uint8Array>): Promise<void> {
   const partial = `${path}.${randomUUID().slice(0, 8)}.part`;
   try {
     await pipeline(bytes, createWriteStream(partial));

@@ -78,6 +78,8 @@ export const approvalRecord = z.object({
     })
     .optional(),
   escalation: z.object({ to: z.array(z.string()), atMs: z.number() }).optional(),
+  /** The time of the first reminder or of the escalation, whichever is earlier. The report calls it overdue from then. */
+  chasedFromMs: z.number().optional(),
   dueAtMs: z.number().optional(),
   defaultOutcome: z.string().optional(),
   status: approvalStatus,

@@ -1,3 +1,4 @@
+import { earliest } from "../../base/time.ts";
 import type { Opening } from "../../engine/exchange.ts";
 import { fault } from "../../engine/fault.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
@@ -51,6 +52,9 @@ async function newApproval(
     return `The rule needs more answers than the ${seats.length} assignees${others} can give.`;
   }
 
+  const reminder = firstReminder(calendar, nowMs, request);
+  const escalation =
+    escalate && heads.length > 0 ? { to: heads, atMs: timeOf(calendar, nowMs, escalate.after, "end") } : undefined;
   return {
     ...{ kind, workflow: instance.workflow.name, bookmark, requester, order, rule, seats, defaultOutcome },
     ...shownParts(maskFor(instance), request, files),
@@ -59,9 +63,9 @@ async function newApproval(
     decisions: [],
     relieved: [],
     owed: [],
-    reminder: firstReminder(calendar, nowMs, request),
-    escalation:
-      escalate && heads.length > 0 ? { to: heads, atMs: timeOf(calendar, nowMs, escalate.after, "end") } : undefined,
+    reminder,
+    escalation,
+    chasedFromMs: earliest([reminder?.atMs, escalation?.atMs]),
     dueAtMs: due === undefined ? undefined : timeOf(calendar, nowMs, due, "end"),
     status: "open",
     openedAtMs: nowMs,
