@@ -62,7 +62,8 @@ export const rule = z.union([
 export const isWebAddress = (text: string) => /^https?:\/\/\P{Cc}+$/iu.test(text) && URL.canParse(text);
 const url = z.string().trim().max(2048).refine(isWebAddress, "Expected a URL that starts with https:// or http://.");
 
-export const namedFile = z.looseObject({ id: storedFile.shape.id, name: z.string().max(MAX_FILE_LABEL).optional() });
+/** Whatever else stands in a file's value is ignored. */
+export const namedFile = z.object({ id: storedFile.shape.id, name: z.string().max(MAX_FILE_LABEL).optional() });
 
 export const taskArguments = z.strictObject({
   title: z.string().min(1).max(1000).describe("One line of plain text."),

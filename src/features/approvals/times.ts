@@ -1,13 +1,13 @@
 // When an approval reminds, escalates and expires.
 import { addDuration, earliest } from "../../base/time.ts";
-import type { Span } from "../calendar/arguments.ts";
-import { addBusinessDays, type Calendar, isBusinessDays, timeOf } from "../calendar/calendar.ts";
+import { isBusinessDays, type Moment } from "../calendar/arguments.ts";
+import { addBusinessDays, type Calendar, timeOf } from "../calendar/calendar.ts";
 import type { Approval } from "./approval.ts";
 import type { ApprovalArguments } from "./arguments.ts";
 
 type Reminder = Approval["reminder"];
 
-function reminderOf(every: Span | undefined, repeatsAtMs: number | undefined, timesMs: number[]): Reminder {
+function reminderOf(every: Moment | undefined, repeatsAtMs: number | undefined, timesMs: number[]): Reminder {
   const atMs = earliest([repeatsAtMs, ...timesMs]);
   if (atMs === undefined) return undefined;
   return timesMs.length === 0 ? { every, atMs } : { every, atMs, repeatsAtMs, timesMs };

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { addDuration, parseTime } from "../../base/time.ts";
 import { zoneNamed } from "../../base/zones.ts";
 import { DAY_MS } from "../../quota/window.ts";
-import { isIsoTime, type Moment } from "./arguments.ts";
+import { isBusinessDays, isIsoTime, type Moment } from "./arguments.ts";
 
 export const weekday = z.enum(["mon", "tue", "wed", "thu", "fri", "sat", "sun"]);
 
@@ -39,9 +39,7 @@ export function addBusinessDays(calendar: Calendar, fromMs: number, count: numbe
   }
 }
 
-export const isBusinessDays = (when: Moment) => typeof when === "object" && "businessDays" in when;
-
-export const needsCalendar = (when: Moment) => isBusinessDays(when) || (typeof when === "string" && isIsoTime(when));
+export const needsCalendar = (when: Moment) => isBusinessDays(when) || isIsoTime(when);
 
 /** A time without an offset is in the calendar's zone. `edge` says which end of its day a bare date stands for. */
 export function timeOf(calendar: Calendar, nowMs: number, when: Moment, edge: "start" | "end"): number {

@@ -8,7 +8,7 @@ import { dayOrTime, endMs, startMs } from "../../http/period.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import type { Approval } from "../approvals/approval.ts";
 import { type FindNeeds, listApprovals } from "../approvals/find.ts";
-import { isBusinessDays } from "../calendar/calendar.ts";
+import { isBusinessDays } from "../calendar/arguments.ts";
 import { readCalendar } from "../calendar/rows.ts";
 import { readDelegates } from "../delegations/delegates.ts";
 import { periodUnit, type Report } from "./report.ts";
