@@ -53,7 +53,7 @@ const personalLink = z.object({
   url: z.string(),
 });
 
-export const answerRoutes = (needs: FindNeeds & DecisionNeeds & LinkNeeds) => [
+export const answerRoutes = (needs: DecisionNeeds & LinkNeeds) => [
   scopeRoute(
     {
       ...anAction,

@@ -4,20 +4,26 @@ import type { MeteredJobs } from "../../kernel/execute/scope-cpu.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import { isFinal } from "../../kernel/instance/record.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
-import type { RowStore } from "../../storage/row-store.ts";
 import { type Delegates, readDelegates } from "../delegations/delegates.ts";
 import type { FileStore } from "../files/file-store.ts";
 import { type Approval, type Decision, parseApprovalId, seatAnswered } from "./approval.ts";
 import { type NamedFile, storedFiles } from "./attachments.ts";
 import { answer, applyApprovalTimes, claim, reassign, release } from "./changes.ts";
 import { approvalsOf } from "./fields.ts";
-import { type Found, findClosed, noSuchApproval } from "./find.ts";
+import { type FindNeeds, type Found, findClosed, noSuchApproval } from "./find.ts";
 import { requireValid } from "./forms/check.ts";
 import { seatHeldBy } from "./holders.ts";
-import { claimedRefusal, closedRefusal, requireMovable, requireSeat, requireTask } from "./refusals.ts";
+import {
+  claimedRefusal,
+  closedRefusal,
+  replacedRefusal,
+  requireMovable,
+  requireSeat,
+  requireTask,
+} from "./refusals.ts";
+import { findLatest } from "./retried.ts";
 
-export interface DecisionNeeds {
-  rows: RowStore;
+export interface DecisionNeeds extends FindNeeds {
   executor: Executor;
   fileStore: FileStore;
   /** Checks forms. Their schemas are tenant code, like event filters. */
@@ -25,11 +31,12 @@ export interface DecisionNeeds {
 }
 
 export async function act(
-  { rows, executor }: DecisionNeeds,
+  needs: DecisionNeeds,
   scope: Scope,
   id: string,
   action: (draft: Draft, approval: Approval, delegates: Delegates) => Approval | Promise<Approval>,
 ): Promise<Found> {
+  const { rows, executor } = needs;
   const { instance, bookmark = 0 } = parseApprovalId(id) ?? {};
   if (instance === undefined) throw noSuchApproval();
   let approval: Approval | undefined;
@@ -37,11 +44,10 @@ export async function act(
     await applyApprovalTimes(rows, draft);
     const held = approvalsOf(draft.instance).find((each) => each.bookmark === bookmark);
     const hasLapsed = held?.status === "open" && isFinal(draft.instance);
-    approval = await action(
-      draft,
-      hasLapsed ? { ...held, status: "cancelled" } : (held ?? (await findClosed(rows, scope.id, instance, bookmark))),
-      await readDelegates(rows, scope.id, draft.nowMs),
-    );
+    const present = held ?? (await findClosed(rows, scope.id, instance, bookmark));
+    if (present.replacedBy !== undefined) throw replacedRefusal(await findLatest(needs, scope.id, id));
+    const delegates = await readDelegates(rows, scope.id, draft.nowMs);
+    approval = await action(draft, hasLapsed ? { ...present, status: "cancelled" } : present, delegates);
   });
   if (approval === undefined) throw noSuchApproval();
   return { instance, approval };

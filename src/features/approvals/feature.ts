@@ -16,6 +16,7 @@ import type { InvitationNeeds } from "./mails/queue.ts";
 import { openApprovals } from "./open.ts";
 import type { PageNeeds } from "./page/routes.ts";
 import { approvalPageRoutes } from "./page/routes.ts";
+import { notingReplacements } from "./retried.ts";
 import { closedRow, earlierClosedRow, inboxRow, instanceInInbox } from "./rows.ts";
 import { fileApprovals, hasFilingLeft, inboxKeys } from "./storage/filing.ts";
 import { indexPageRow } from "./storage/index-pages.ts";
@@ -45,6 +46,7 @@ export function approvals(needs: Needs) {
     ],
     fields: approvalFields.shape,
     instanceRows: [indexPageRow, closedRow, earlierClosedRow, journalRow],
+    effects: [notingReplacements(needs)],
     overflow: journals(needs.rows),
 
     hasWork: (instance) => hasFilingLeft(instance) || (isActive(instance) && owesInvitations(instance)),

@@ -1,7 +1,8 @@
 // Who may act on an approval now, and in which seat.
 import { Refusal } from "../../base/refusal.ts";
 import type { Delegates } from "../delegations/delegates.ts";
-import { type Approval, awaited, isBarred, seatAnswered } from "./approval.ts";
+import { type Approval, approvalId, awaited, isBarred, seatAnswered } from "./approval.ts";
+import type { Found } from "./find.ts";
 import { seatHeldBy } from "./holders.ts";
 
 const nounOf = ({ kind }: Approval) => kind ?? "approval";
@@ -10,6 +11,11 @@ export const barredRefusal = (who: string) =>
   new Refusal("not-assignee", `${who} made this request, and so cannot answer it.`);
 
 export const claimedRefusal = (claimant: string) => new Refusal("wrong-state", `${claimant} has claimed this task.`);
+
+export function replacedRefusal({ instance, approval }: Found): Refusal {
+  const id = approvalId(instance, approval.bookmark);
+  return new Refusal("approval-closed", `A retry has replaced this ${nounOf(approval)} with ${id}.`);
+}
 
 export function requireTask({ kind }: Approval): void {
   if (kind !== "task") throw new Refusal("wrong-state", "This is an approval. Only a task can be claimed.");
