@@ -1,13 +1,59 @@
 import { type Command, Option } from "@commander-js/extra-typings";
+import { toJson } from "../../base/json.ts";
+import type { Approval } from "../../client/index.ts";
 import { readValue } from "../files.ts";
 import { table } from "../output.ts";
 import { command, remote, scopeOf, show } from "../remote.ts";
+import { uploadPath } from "../uploads.ts";
+
+const onBehalf = () => new Option("--by <address>", "for an admin: on whose behalf");
+const textOf = (value: unknown) => (typeof value === "string" ? value : toJson(value));
+const fileLine = ({ id, name, size }: { id: string; name: string; size: number }) => `${name} (${size} bytes) ${id}`;
+
+function awaiting({ awaiting: people, delegated }: Approval): string {
+  const places = new Map(delegated.map(({ from, to }) => [to, from]));
+  return people.map((who) => (places.has(who) ? `${who} for ${places.get(who)}` : who)).join(", ");
+}
+
+/** One line for each fact that has a value. */
+const lines = (facts: (readonly [string, unknown])[]) =>
+  facts.flatMap(([name, value]) => (value == null || value === "" ? [] : `${name}: ${textOf(value)}`)).join("\n");
+
+function describeAnswer({ by, for: seat, outcome, at, comment, data, files = [] }: Approval["decisions"][number]) {
+  return lines([
+    [`${at} ${by}${seat === undefined ? "" : ` for ${seat}`}`, outcome],
+    ["  Comment", comment],
+    ["  Data", data],
+    ...files.map((file) => ["  File", fileLine(file)] as const),
+  ]);
+}
+
+function describe(approval: Approval): string {
+  const { title, description, details, fields = [], files = [], choices, decisions, undelivered } = approval;
+  const facts = lines([
+    ["Status", approval.outcome === null ? approval.status : `${approval.status} (${approval.outcome})`],
+    ["Replaced by", approval.replacedBy],
+    ["Workflow", approval.workflow],
+    ["Requester", approval.requester],
+    ["Due", approval.dueAt],
+    ["Awaiting", awaiting(approval)],
+    ["Claimed by", approval.claimedBy],
+    ["Outcomes", choices.map(({ name, label }) => (label === undefined ? name : `${name} (${label})`)).join(", ")],
+    ["Link", approval.link?.url],
+    ...files.map((file) => ["File", fileLine(file)] as const),
+    ...undelivered.map(({ to, message }) => [`Not delivered to ${to}`, message] as const),
+  ]);
+  const asked = fields.map(({ label, value }) => `${label}: ${textOf(value ?? "")}`).join("\n");
+  return [title, facts, description, details, asked, decisions.map(describeAnswer).join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
+}
 
 export function addApprovalCommands(program: Command): void {
   const approvals = command(
     program,
     "approvals",
-    "list and answer approvals",
+    "list and answer approvals and tasks",
     "weir approvals --assignee lead@example.com",
   );
   remote(approvals, "list", "list approvals", "weir approvals list --assignee lead@example.com")
@@ -18,39 +64,73 @@ export function addApprovalCommands(program: Command): void {
     )
     .option("--assignee <address>", "only this person's")
     .option("--instance <id>", "only this instance's")
+    .addOption(new Option("--kind <kind>").choices(["approval", "task"] as const))
+    .option("--workflow <name>", "only this workflow's")
+    .option("--descendants", "also those of every scope below")
     .action(async (options) => {
-      const { status, assignee, instance } = options;
-      const items = await (await scopeOf(options)).all("GET /approvals", { query: { status, assignee, instance } });
+      const { status, assignee, instance, kind, workflow } = options;
+      const descendants = options.descendants && ("true" as const);
+      const items = await (await scopeOf(options)).all("GET /approvals", {
+        query: { status, assignee, instance, kind, workflow, descendants },
+      });
       show(
         options,
         items,
         table(items, {
+          ...(descendants && { SCOPE: ({ scope }: Approval) => scope }),
           ID: ({ id }) => id,
           TITLE: ({ title }) => title,
           STATUS: (each) => each.outcome ?? each.status,
-          AWAITING: ({ awaiting }) => awaiting.join(", "),
+          AWAITING: awaiting,
         }),
       );
+    });
+
+  remote(approvals, "show <approval>", "show what is asked, and the answers", "weir approvals show order-17~4").action(
+    async (id, options) => {
+      const approval = await (await scopeOf(options)).request("GET /approvals/{id}", { id });
+      show(options, approval, describe(approval));
+    },
+  );
+
+  remote(approvals, "claim <task>", "take a task, so that others leave it", "weir approvals claim order-17~4")
+    .addOption(onBehalf())
+    .action(async (id, options) => {
+      const body = { by: options.by };
+      const task = await (await scopeOf(options)).request("POST /approvals/{id}/claim", { id, body });
+      show(options, task, `It is claimed by ${task.claimedBy}.`);
+    });
+
+  remote(approvals, "release <task>", "give a claimed task back", "weir approvals release order-17~4")
+    .addOption(onBehalf())
+    .action(async (id, options) => {
+      const body = { by: options.by };
+      const task = await (await scopeOf(options)).request("POST /approvals/{id}/release", { id, body });
+      show(options, task, `It now waits for ${awaiting(task)}.`);
     });
 
   remote(
     approvals,
     "decide <approval> <outcome>",
-    "answer an approval",
+    "answer an approval, or finish a task with the outcome done",
     "weir approvals decide order-17~4 approve --comment Fine",
   )
-    .option("--by <address>", "for an admin: on whose behalf")
+    .addOption(onBehalf())
     .option("--comment <text>", "for the other assignees and the workflow")
     .option("--data <json>", "the form's fields, as JSON or @file")
+    .option("--file <path>", "attach a file; repeat it for more", (path, paths: string[] = []) => [...paths, path])
     .action(async (id, outcome, options) => {
       const body = { outcome, by: options.by, comment: options.comment, data: await readValue("--data", options.data) };
-      const approval = await (await scopeOf(options)).request("POST /approvals/{id}/decisions", { id, body });
+      const scope = await scopeOf(options);
+      const files = options.file && (await Promise.all(options.file.map((path) => uploadPath(scope, path))));
+      const approval = await scope.request("POST /approvals/{id}/decisions", {
+        id,
+        body: { ...body, files: files?.map((file) => file.id) },
+      });
       show(
         options,
         approval,
-        approval.outcome === null
-          ? `It now waits for ${approval.awaiting.join(", ")}.`
-          : `It is decided: ${approval.outcome}.`,
+        approval.outcome === null ? `It now waits for ${awaiting(approval)}.` : `It is decided: ${approval.outcome}.`,
       );
     });
 
@@ -64,6 +144,6 @@ export function addApprovalCommands(program: Command): void {
       id,
       body: { from, to },
     });
-    show(options, approval, `It now waits for ${approval.awaiting.join(", ")}.`);
+    show(options, approval, `It now waits for ${awaiting(approval)}.`);
   });
 }
