@@ -101,3 +101,15 @@ test("each approval is moved, counted and mailed once, though every step's progr
   });
   expect([(await inbox(scope, to)).length, smtp.to(to).length, faults.lost >= 3]).toEqual([55, 55, true]);
 });
+
+test("mail about moved or delegated work that does not fit the quota suspends no instance", async () => {
+  const scope = await weir.scope({ emailsPerDay: 5 });
+  const [from, to, deputy] = ["leaver@c.test", "heir@c.test", "deputy@c.test"];
+  await askMany(scope, Array(3).fill({ assignees: from }));
+  expect(await handOver(scope, { from, to })).toMatchObject({ moved: 3 });
+  await scope.ok("PUT", `/delegations/${to}`, { to: deputy });
+  await untilQuiet(weir, account.store, scope);
+  const statuses = (await scope.all("/instances")).map(({ status }) => status);
+  expect([statuses, (await scope.usage()).emails.used]).toEqual([["waiting", "waiting", "waiting"], 5]);
+  expect(await inbox(scope, deputy)).toHaveLength(3);
+});

@@ -65,8 +65,10 @@ export const approvalRecord = z.object({
   claimedBy: z.string().optional(),
   /** The latest mails that could not be delivered. */
   undelivered: z.array(z.object({ to: z.string(), message: z.string(), atMs: z.number() })).optional(),
-  /** Mail that is yet to be debited and queued. */
-  owed: z.array(z.object({ who: z.string(), why: z.enum(["asked", "reminded", "escalated"]) })),
+  /** Mail that is yet to be debited and queued. An optional one is dropped if it does not fit the quota. */
+  owed: z.array(
+    z.object({ who: z.string(), why: z.enum(["asked", "reminded", "escalated"]), isOptional: z.boolean().optional() }),
+  ),
   reminder: z
     .object({
       every: span.optional(),

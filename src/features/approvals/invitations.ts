@@ -34,7 +34,9 @@ export async function queueInvitations(
     queueOwed(needs, draft, approval, sent);
     queued += sent.length;
     // A reminder that does not fit the mail quota is dropped. Suspending the instance for it could end the approval.
-    const owed = wanted.slice(sent.length).filter(({ why }) => why !== "reminded" || queued < quota);
+    const owed = wanted
+      .slice(sent.length)
+      .filter(({ why, isOptional = why === "reminded" }) => !isOptional || queued < quota);
     return { ...approval, owed };
   });
   approvalFields.set(draft, { approvals });

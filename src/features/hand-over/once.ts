@@ -8,6 +8,7 @@ import type { Scope } from "../../kernel/instance/scope.ts";
 import { hashOf } from "../../sandbox/protocol.ts";
 import type { Approval } from "../approvals/approval.ts";
 import { act, type DecisionNeeds } from "../approvals/decide.ts";
+import { approvalFields, approvalsOf } from "../approvals/fields.ts";
 import type { Delegates } from "../delegations/delegates.ts";
 
 export const PAGE = 25;
@@ -15,6 +16,20 @@ export const PAGE = 25;
 const MAX_MARKS = 2 * PAGE;
 
 export const onceFields = featureFields({ handOverMarks: z.array(z.string()) });
+
+/** One request can move more work than a day's mail quota covers. That must not suspend all those instances. */
+function makeNewMailOptional(draft: Draft, before: Approval, after: Approval): Approval {
+  const needed = new Set(
+    before.owed.flatMap(({ who, why, isOptional }) => (isOptional || why === "reminded" ? [] : who)),
+  );
+  const changed = {
+    ...after,
+    owed: after.owed.map((each) => (needed.has(each.who) ? each : { ...each, isOptional: true })),
+  };
+  const approvals = approvalsOf(draft.instance).map((each) => (each.bookmark === after.bookmark ? changed : each));
+  approvalFields.set(draft, { approvals });
+  return changed;
+}
 
 /**
  * `apply` gives the changed approval, or undefined if there is nothing to do. The result says whether this job has
@@ -35,7 +50,7 @@ export async function changeOnce(
     if (changed === undefined) return approval;
     isChanged = true;
     onceFields.set(draft, { handOverMarks: [mark, ...handOverMarks].slice(0, MAX_MARKS) });
-    return changed;
+    return makeNewMailOptional(draft, approval, changed);
   });
   return (await unlessGone(acting)) !== undefined && isChanged;
 }
