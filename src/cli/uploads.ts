@@ -7,7 +7,7 @@ import { fieldsOf } from "../language/body.ts";
 import { unreadable } from "./files.ts";
 import { Failure } from "./output.ts";
 
-async function openPath(path: string): Promise<Blob> {
+export async function openPath(path: string): Promise<Blob> {
   await access(path, constants.R_OK).catch(unreadable(path));
   if (!(await stat(path)).isFile()) throw new Failure("usage", `${path}: It is not a file.`);
   return openAsBlob(path);

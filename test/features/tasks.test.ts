@@ -28,7 +28,7 @@ test("the manual's task is claimed, released and done with the command", async (
   const instance = await scope.begin(`do:\n${/```yaml\n(.*?)```/s.exec(manual)[1]}`, { name: "Kim" });
   const id = instance.waitingFor[0].approval;
   await ask(scope, { assignees: "a" });
-  const options = { env: { WEIR_URL: weir.url, WEIR_KEY: await scope.key("member", "a") } };
+  const options = { env: { WEIR_URL: weir.url, WEIR_KEY: await scope.key("assignee", "a") } };
   const cwd = folderWith({ "a.txt": "A", "b.txt": "BB" });
   const run = async (line) => {
     const { out, log } = await weirCommand(["approvals", ...line.split(" ")], { ...options, cwd });
@@ -43,7 +43,9 @@ test("the manual's task is claimed, released and done with the command", async (
   expect(await run(`show ${id}`)).toMatch(/decided \(done\).* a: done\n {2}Data: {"serial":"X"}.*b.txt \(2 bytes\)/s);
   expect((await scope.rest(instance)).output).toMatchObject({
     outcome: "done",
-    decisions: [{ by: "a", data: { serial: "X" }, files: [{ name: "a.txt" }, { name: "b.txt" }] }],
+    decisions: [
+      { by: "a", data: { serial: "X" }, files: [{ name: "a.txt", contentType: "text/plain" }, { name: "b.txt" }] },
+    ],
   });
 });
 

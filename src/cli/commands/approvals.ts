@@ -1,10 +1,11 @@
+import { basename } from "node:path";
 import { type Command, Option } from "@commander-js/extra-typings";
 import { toJson } from "../../base/json.ts";
 import type { Approval } from "../../client/index.ts";
 import { readValue } from "../files.ts";
 import { table } from "../output.ts";
 import { command, remote, scopeOf, show } from "../remote.ts";
-import { uploadPath } from "../uploads.ts";
+import { openPath } from "../uploads.ts";
 
 const onBehalf = () => new Option("--by <address>", "for an admin: on whose behalf");
 const textOf = (value: unknown) => (typeof value === "string" ? value : toJson(value));
@@ -122,7 +123,14 @@ export function addApprovalCommands(program: Command): void {
     .action(async (id, outcome, options) => {
       const body = { outcome, by: options.by, comment: options.comment, data: await readValue("--data", options.data) };
       const scope = await scopeOf(options);
-      const files = options.file && (await Promise.all(options.file.map((path) => uploadPath(scope, path))));
+      // The role `assignee` can upload only to an approval.
+      const upload = async (path: string) =>
+        scope.request("POST /approvals/{id}/files", {
+          id,
+          query: { name: basename(path) },
+          body: await openPath(path),
+        });
+      const files = options.file && (await Promise.all(options.file.map(upload)));
       const approval = await scope.request("POST /approvals/{id}/decisions", {
         id,
         body: { ...body, files: files?.map((file) => file.id) },
