@@ -18,6 +18,7 @@ import * as eventStarts from "./event-starts.js";
 import * as files from "./files.js";
 import * as indexes from "./indexes.js";
 import * as instances from "./instances.js";
+import * as largeApprovals from "./large-approvals.js";
 import * as mail from "./mail.js";
 import * as quota from "./quota.js";
 import * as schedules from "./schedules.js";
@@ -42,6 +43,7 @@ export const FEATURES = {
   files,
   indexes,
   instances,
+  largeApprovals,
   mail,
   quota,
   schedules,
