@@ -27,8 +27,11 @@ export interface Toolkit {
 export function argumentsOf<Schema extends z.ZodType>(
   { task, expressions }: Step<"built-in">,
   schema: Schema,
+  htmlArguments: readonly string[] = [],
 ): z.output<Schema> {
-  const filled = Object.entries(expressions.fill(task.with) as JsonObject);
+  const filled = Object.entries(task.with).map(
+    ([name, part]) => [name, htmlArguments.includes(name) ? expressions.html(part) : expressions.fill(part)] as const,
+  );
   const given: Json = Object.fromEntries(filled.filter(([, value]) => value !== null));
   const [first] = mismatches(schema, given, "with");
   if (first === undefined) return schema.parse(given);

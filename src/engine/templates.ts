@@ -1,12 +1,18 @@
 import { isObject, type Json } from "../base/json.ts";
-import type { Bindings, Evaluator } from "../language/evaluator.ts";
+import type { Bindings, Evaluation, Evaluator } from "../language/evaluator.ts";
 import { bareJq, embeddedJq } from "../language/expression.ts";
 import { fault } from "./fault.ts";
+import { evaluateHtml } from "./html/html.ts";
 
 export function asText(value: Json, what: string): string {
   if (typeof value !== "object") return String(value);
   const found = value === null ? "null" : Array.isArray(value) ? "a list" : "an object";
   throw fault("expression", `${what} must be text, a number or a boolean, but it is ${found}.`);
+}
+
+function resultOf(source: string, result: Evaluation): Json {
+  if (!result.ok) throw fault("expression", `${result.message} (in: ${source.trim().slice(0, 200)})`);
+  return result.value;
 }
 
 /** Evaluates the parts of a definition that hold expressions. `.` is `input` unless a call gives another. */
@@ -24,9 +30,15 @@ export class Templates {
   /** For fields that are always an expression. */
   evaluate(expression: string, input = this.#input): Json {
     const source = bareJq(expression);
-    const result = this.#evaluator.jq(source, input, this.#bindings);
-    if (!result.ok) throw fault("expression", `${result.message} (in: ${source.trim().slice(0, 200)})`);
-    return result.value;
+    return resultOf(source, this.#evaluator.jq(source, input, this.#bindings));
+  }
+
+  /** Like `fill`, for HTML. Text that is no expression is markup as it stands. */
+  html(template: Json): Json {
+    const source = typeof template === "string" ? embeddedJq(template) : undefined;
+    if (source === undefined) return this.fill(template);
+    const jq = (each: string) => this.#evaluator.jq(each, this.#input, this.#bindings);
+    return resultOf(source, evaluateHtml(source, jq));
   }
 
   holds(expression: string, input = this.#input): boolean {

@@ -11,6 +11,8 @@ export interface BuiltInDefinition {
    * expression against this, and the editor schema is generated from it.
    */
   readonly arguments: z.ZodType;
+  /** The arguments that are HTML. Where one is an expression, the data in its result is escaped. */
+  readonly htmlArguments?: readonly string[];
   /** Checks at publish that `arguments` cannot express. `given` fits `arguments`, but any part may be an expression. */
   check?(site: Site, given: JsonObject): void;
   /**

@@ -58,6 +58,7 @@ function builtInFor(connector: Connector, name: string, operations: Record<strin
   return {
     name,
     arguments: schema,
+    htmlArguments: connector.htmlArguments,
     advisedAs: "http",
     asksAgainOnRetry: true,
 
@@ -68,7 +69,7 @@ function builtInFor(connector: Connector, name: string, operations: Record<strin
 
     begin(step) {
       const { run, frame } = step;
-      const given = argumentsOf(step, schema) as Given;
+      const given = argumentsOf(step, schema, connector.htmlArguments) as Given;
       // Only `retry` begins a task twice. Somebody has then looked into the fault, and may have mended its cause.
       if (frame.data.arguments !== undefined) {
         settleKey(run, frame);

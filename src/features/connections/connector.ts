@@ -51,6 +51,8 @@ export interface Connector<
   testTarget: Target;
   /** Finds out what works, and changes nothing. It runs like an operation. */
   test(dialog: Dialog<Facts>, target: z.output<Target>): Check[];
+  /** The arguments, of any of its operations, that are HTML in which data is escaped. */
+  htmlArguments?: readonly string[];
   /** By the name that a workflow writes after `call:`, and then by operation. */
   functions: Record<string, Record<string, Operation<Facts>>>;
 }

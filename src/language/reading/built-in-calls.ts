@@ -2,6 +2,7 @@
 import { isObject, type Json, type JsonObject, own } from "../../base/json.ts";
 import { type BuiltInDefinition, findBuiltIn } from "../built-in.ts";
 import { embeddedJq } from "../expression.ts";
+import { withRawHtml } from "../html.ts";
 import type { Task } from "../model/tasks.ts";
 import { quoted, suggestion } from "./findings.ts";
 import { mismatches } from "./mismatches.ts";
@@ -34,8 +35,12 @@ function refuseUnknownName(site: Site, call: string): void {
 }
 
 export function checkBuiltInCall(site: Site, task: Task<"built-in">): void {
-  site.at("with").template(task.with);
   const builtIn = findBuiltIn(site.reading.builtIns, task.call);
+  const compiled = Object.entries(task.with).map(([name, value]) => {
+    const html = builtIn?.htmlArguments?.includes(name) && typeof value === "string" ? embeddedJq(value) : undefined;
+    return [name, html === undefined ? value : `\${${withRawHtml(html)}}`];
+  });
+  site.at("with").template(Object.fromEntries(compiled));
   if (builtIn) checkArguments(site.at("with"), builtIn, task.with);
   else refuseUnknownName(site.at("call"), task.call);
 }

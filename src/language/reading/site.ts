@@ -81,6 +81,10 @@ export class Site {
       this.fail(`The expression holds ${describeCharacter(stray, 'jq takes it only in quotes, as in .["name"].')}`);
       return;
     }
+    if (problem.startsWith("raw_html/0 is not defined")) {
+      this.fail("raw_html works only in the expression of a mail's `html`, or of Graph's `safeHtml`. Move it there.");
+      return;
+    }
     const unknown = /^\$(\w+) is not defined/.exec(problem)?.[1];
     const names = this.#variables.map((name) => `$${name}`);
     this.fail(`The expression does not compile: ${problem}.${unknown ? suggestion(`$${unknown}`, names) : ""}`);
