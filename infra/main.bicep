@@ -41,6 +41,14 @@ param mailFrom string = ''
 @secure()
 param smtpUrl string = ''
 
+@description('The Entra tenant and app that sign in to SMTP with OAuth. Empty uses the password in smtpUrl.')
+param smtpTenantId string = ''
+param smtpClientId string = ''
+
+@description('A client secret of that app. Empty leaves the one in the vault as it is.')
+@secure()
+param smtpClientSecret string = ''
+
 @description('True while the vault holds previous-master-keys.')
 param hasPreviousMasterKeys bool = false
 
@@ -83,6 +91,7 @@ module vault 'modules/vault.bicep' = {
     appPrincipalId: identity.outputs.principalId
     deployerPrincipalId: principalId
     smtpUrl: smtpUrl
+    smtpClientSecret: smtpClientSecret
   }
 }
 
@@ -104,6 +113,8 @@ module app 'modules/app.bicep' = {
     alwaysReadyInstances: alwaysReadyInstances
     siteUpdateStrategy: siteUpdateStrategy
     mailFrom: mailFrom
+    smtpTenantId: smtpTenantId
+    smtpClientId: smtpClientId
     hasPreviousMasterKeys: hasPreviousMasterKeys
     oidcIssuer: oidcIssuer
     oidcAudience: oidcAudience

@@ -7,6 +7,8 @@ import { coreRoutes } from "./api/routes/index.ts";
 import { documentRoute } from "./api/routes/service.ts";
 import { logProblem } from "./base/log.ts";
 import { CONNECTORS as connectors } from "./built-ins.ts";
+import { graphMailboxes } from "./connectors/microsoft365/mail/mailboxes.ts";
+import { smtpServerOf } from "./connectors/microsoft365/mail/smtp.ts";
 import { watches } from "./connectors/microsoft365/watch/feature.ts";
 import { notingOwnChanges } from "./connectors/microsoft365/watch/own-changes.ts";
 import { alerts } from "./features/alerts/feature.ts";
@@ -31,6 +33,7 @@ import { handOver } from "./features/hand-over/feature.ts";
 import { hooks } from "./features/hooks/feature.ts";
 import { lifecycleEvents } from "./features/lifecycle-events/feature.ts";
 import { limitReview } from "./features/limit-review/feature.ts";
+import type { CanMail } from "./features/mail/can-mail.ts";
 import { mail } from "./features/mail/feature.ts";
 import { replies } from "./features/replies/feature.ts";
 import { responseCache } from "./features/response-cache/feature.ts";
@@ -49,7 +52,7 @@ import { signingAssertions } from "./outbound/assertions.ts";
 import type { Sender } from "./outbound/http.ts";
 import { createSender } from "./outbound/http.ts";
 import type { Mailer } from "./outbound/mail.ts";
-import { createMailer } from "./outbound/mail.ts";
+import { createMailer } from "./outbound/smtp.ts";
 import { RateLimit } from "./quota/rate.ts";
 import { SandboxPool } from "./sandbox/pool.ts";
 import type { Settings } from "./settings.ts";
@@ -113,7 +116,7 @@ function listFeatures({
   const { instances, committer, executor, commands, programs } = kernel;
   const { scopes, workflows } = tenancy;
   const { publicUrl, workTimeoutMs, masterKey, previousMasterKeys } = settings;
-  const canMail = mailer !== undefined;
+  const canMail: CanMail = ({ mailbox }) => (mailbox ?? mailer) !== undefined;
   const isRotating = previousMasterKeys.some((key) => key !== masterKey);
   const filterJobs = new MeteredJobs({ ledgers, clock, sandboxes }, { name: "(events)", atOnce: 16 });
 
@@ -140,8 +143,9 @@ function listFeatures({
     startOnEvent,
   });
   const { awaitReply, ...replying } = replies({ rows, instances, committer, programs, fileStore, stopping });
-  const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, scopes, canMail, publicUrl });
+  const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, scopes, canMail: canMail({}), publicUrl });
   const conversations = new Conversations({ rows, clock, ledgers, sender: callSender, connectors, stopping });
+  const mailboxes = graphMailboxes({ rows, conversations });
   const inbound = { clock, scopes, rateLimit, intake, publicUrl, fileStore, awaitReply };
   const people = {
     rows,
@@ -152,7 +156,7 @@ function listFeatures({
     scopes,
     filterJobs,
     keyring,
-    canMail,
+    canMail: canMail({}),
     publicUrl,
     fileStore,
     raiseAlert,
@@ -170,7 +174,7 @@ function listFeatures({
     callbacks({ instances, ...inbound }),
     replying,
     schedules({ rows, clock, executor }),
-    mail({ rows, clock, instances, sender, mailer, features, workTimeoutMs }),
+    mail({ rows, clock, instances, scopes, sender, mailer, mailboxes, canMail, fileStore, features, workTimeoutMs }),
     alerting,
     approvals(people),
     calendar(people),
@@ -195,7 +199,7 @@ function listFeatures({
     throttles({ rows, clock, instances, programs, scopes, workTimeoutMs, neverPauses }),
     bulk({ rows, clock, instances, commands, scopes }),
     limitReview({ rows, clock, ledgers, instances, commands, scopes }),
-    files({ rows, clock, instances, fileStore }),
+    files({ rows, store: storage.store, clock, instances, fileStore }),
   ] as const;
 }
 
@@ -214,7 +218,7 @@ export function assemble(settings: Settings, store: Store, outside: Outside = {}
   setMaxListeners(0, stopping);
   const sandboxes = outside.sandboxes ?? new SandboxPool();
   const sender = signingAssertions(outside.sender ?? createSender(settings.outboundAllow));
-  const mailer = settings.smtpUrl ? createMailer(settings.smtpUrl, settings.mailFrom) : outside.mailer;
+  const mailer = settings.smtp ? createMailer(smtpServerOf(settings.smtp, sender)) : outside.mailer;
   const keyring = new Keyring(settings.masterKey, settings.previousMasterKeys);
   const rateLimit = new RateLimit(settings.rateLimit);
 

@@ -40,6 +40,16 @@ const exemptions = z
     ),
   );
 
+const entraId = z
+  .string()
+  .trim()
+  .regex(/^\w[\w.-]*$/, "must be an id from the app's overview page in Entra");
+const origin = z
+  .url("must be an https address")
+  .transform((text) => new URL(text))
+  .refine(({ protocol, hostname }) => protocol === "https:" || hostname === "127.0.0.1", "must be an https address")
+  .transform((url) => url.origin);
+
 const DEFAULT_SWEEP_SCHEDULE = "0 * * * * *";
 
 export const settingsSchema = z.object({
@@ -62,6 +72,13 @@ export const settingsSchema = z.object({
   WEIR_SMTP_URL: secret
     .pipe(z.url({ protocol: /^smtps?$/, error: "must be an address such as smtp://user:password@host:587" }))
     .optional(),
+  WEIR_SMTP_TENANT_ID: entraId.optional(),
+  WEIR_SMTP_CLIENT_ID: entraId.optional(),
+  WEIR_SMTP_CLIENT_SECRET: secret.trim().min(1, "must be set").optional(),
+  WEIR_SMTP_LOGIN_URL: origin.default("https://login.microsoftonline.com"),
+  WEIR_SMTP_RESOURCE: origin.default("https://outlook.office365.com"),
+  WEIR_SMTP_CONNECTIONS: wholeNumber(1, 100).optional(),
+  WEIR_SMTP_PER_MINUTE: wholeNumber(1, 1000).optional(),
   WEIR_MAIL_FROM: z
     .string()
     .regex(/^[^\r\n]+@[^\r\n]+$/, "must be a mail address")
@@ -82,6 +99,27 @@ export function parseEnvironment<Schema extends z.ZodType>(schema: Schema, env: 
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   throw new SettingsError(`${String(issue?.path[0])} ${issue?.message}.`);
+}
+
+function smtpSettings(read: z.output<typeof settingsSchema>) {
+  const { WEIR_SMTP_URL: url, WEIR_SMTP_LOGIN_URL: loginUrl, WEIR_SMTP_RESOURCE: resource } = read;
+  const { WEIR_SMTP_TENANT_ID: tenantId, WEIR_SMTP_CLIENT_ID: clientId, WEIR_SMTP_CLIENT_SECRET: clientSecret } = read;
+  const app =
+    url && tenantId && clientId && clientSecret ? { tenantId, clientId, clientSecret, loginUrl, resource } : undefined;
+  if (app === undefined && (tenantId ?? clientId ?? clientSecret))
+    throw new SettingsError(
+      "WEIR_SMTP_TENANT_ID, WEIR_SMTP_CLIENT_ID and WEIR_SMTP_CLIENT_SECRET must be set together, and with WEIR_SMTP_URL.",
+    );
+  if (url === undefined) return undefined;
+  if (app && new URL(url).password)
+    throw new SettingsError("WEIR_SMTP_URL must hold no password when WEIR_SMTP_CLIENT_ID is set.");
+  return {
+    url,
+    from: read.WEIR_MAIL_FROM,
+    connections: read.WEIR_SMTP_CONNECTIONS,
+    perMinute: read.WEIR_SMTP_PER_MINUTE,
+    app,
+  };
 }
 
 export function readSettings(env: NodeJS.ProcessEnv) {
@@ -118,8 +156,7 @@ export function readSettings(env: NodeJS.ProcessEnv) {
     publicUrl:
       read.WEIR_PUBLIC_URL?.replace(/\/$/, "") ??
       (isAzure ? `https://${env.WEBSITE_HOSTNAME}` : "http://127.0.0.1:7071"),
-    smtpUrl: read.WEIR_SMTP_URL,
-    mailFrom: read.WEIR_MAIL_FROM,
+    smtp: smtpSettings(read),
     outboundAllow: read.WEIR_OUTBOUND_ALLOW,
     sweepSchedule: read.WEIR_SWEEP_SCHEDULE,
     sweepBatch: read.WEIR_SWEEP_BATCH,

@@ -6,6 +6,8 @@ param maximumInstanceCount int
 param alwaysReadyInstances int
 param siteUpdateStrategy string
 param mailFrom string
+param smtpTenantId string
+param smtpClientId string
 param hasPreviousMasterKeys bool
 param oidcIssuer string
 param oidcAudience string
@@ -40,6 +42,13 @@ var appSettings = union(
   },
   hasPreviousMasterKeys ? { WEIR_PREVIOUS_MASTER_KEYS: '${inVault}previous-master-keys)' } : {},
   empty(mailFrom) ? {} : { WEIR_SMTP_URL: '${inVault}smtp-url)', WEIR_MAIL_FROM: mailFrom },
+  empty(mailFrom) || empty(smtpClientId)
+    ? {}
+    : {
+        WEIR_SMTP_TENANT_ID: smtpTenantId
+        WEIR_SMTP_CLIENT_ID: smtpClientId
+        WEIR_SMTP_CLIENT_SECRET: '${inVault}smtp-client-secret)'
+      },
   empty(oidcIssuer) ? {} : { WEIR_OIDC_ISSUER: oidcIssuer, WEIR_OIDC_AUDIENCE: oidcAudience },
   settings
 )

@@ -9,6 +9,9 @@ param deployerPrincipalId string
 @secure()
 param smtpUrl string
 
+@secure()
+param smtpClientSecret string
+
 var secretsUser = '4633458b-17de-408a-b874-0445c86b69e6'
 var secretsOfficer = 'b86a8fe4-44ce-4948-aee5-eccb2c155cd7'
 
@@ -27,6 +30,12 @@ resource smtp 'Microsoft.KeyVault/vaults/secrets@2023-07-01' = if (!empty(smtpUr
   parent: vault
   name: 'smtp-url'
   properties: { value: smtpUrl }
+}
+
+resource smtpSecret 'Microsoft.KeyVault/vaults/secrets@2023-07-01' = if (!empty(smtpClientSecret)) {
+  parent: vault
+  name: 'smtp-client-secret'
+  properties: { value: smtpClientSecret }
 }
 
 resource reading 'Microsoft.Authorization/roleAssignments@2022-04-01' = {

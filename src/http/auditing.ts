@@ -27,6 +27,7 @@ const TOLD = [
   "emails",
   "to",
   "from",
+  "connection",
   "until",
   "descendants",
 ];

@@ -38,6 +38,8 @@ const scopeRecord = z.object({
   alerts: z.array(z.string()),
   grants: z.array(z.object({ principal: z.string(), role: keyRole })),
   throttling: throttling.optional(),
+  /** Kept here because every commit that could queue a mail asks whether the scope can send one. */
+  mailbox: z.object({ connection: z.string(), from: z.string() }).optional(),
   deletedAtMs: z.number().optional(),
 });
 export type ScopeRecord = z.infer<typeof scopeRecord>;

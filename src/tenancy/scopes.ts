@@ -99,7 +99,7 @@ export class Scopes implements ScopeSource {
     await purge.schedule(id);
     const change = (scope: ScopeRecord | undefined) =>
       isLive(scope)
-        ? { ...scope, variables: {}, grants: [], throttling: undefined, deletedAtMs: clock.nowMs() }
+        ? { ...scope, variables: {}, grants: [], throttling: undefined, mailbox: undefined, deletedAtMs: clock.nowMs() }
         : scope;
     await rows.update("$directory", scopeRow, id, change, alongside);
     this.#cache.forget(id);

@@ -121,7 +121,7 @@ test("storage takes no shared key, and no deployment writes the master key", () 
     moduleOf("vault")
       .resources.filter(({ type }) => type.endsWith("/secrets"))
       .map(({ name }) => name),
-  ).toEqual([expect.stringContaining("smtp-url")]);
+  ).toEqual([expect.stringContaining("smtp-url"), expect.stringContaining("smtp-client-secret")]);
 });
 
 test("seeding makes only the keys that the vault lacks, and none if it cannot look", async () => {

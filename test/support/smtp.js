@@ -3,10 +3,13 @@ import { SMTPServer } from "smtp-server";
 
 const addressesIn = (header) => header?.value.map(({ address }) => address) ?? [];
 
-/** A real mail server on loopback. While `isDown`, it turns every message away for now; `nobody@…` it refuses for good. */
-export async function startSmtp() {
-  const smtp = { mails: [], isDown: false, turnedAway: 0 };
-  const refusal = (responseCode) => Object.assign(new Error("No"), { responseCode });
+/**
+ * A real mail server on loopback. While `isDown`, it turns every message away for now; `nobody@…` it refuses for good.
+ * `answer(mail)` can hold a message up, or give a reply such as `554 5.2.0 …` to refuse it. `options` go to smtp-server.
+ */
+export async function startSmtp(options = {}) {
+  const smtp = { mails: [], isDown: false, turnedAway: 0, answer: () => undefined };
+  const refusal = (responseCode, text = "No") => Object.assign(new Error(text), { responseCode });
   const server = new SMTPServer({
     disabledCommands: ["STARTTLS", "AUTH"],
     disableReverseLookup: true,
@@ -20,7 +23,7 @@ export async function startSmtp() {
             ? refusal(451)
             : undefined,
       ),
-    async onData(stream, { envelope }, done) {
+    async onData(stream, { envelope, secure, user }, done) {
       const {
         subject,
         text,
@@ -33,7 +36,7 @@ export async function startSmtp() {
       } = await simpleParser(stream, {
         keepCidLinks: true,
       });
-      smtp.mails.push({
+      const mail = {
         to: envelope.rcptTo.map(({ address }) => address),
         subject,
         text,
@@ -44,9 +47,14 @@ export async function startSmtp() {
         replyTo: addressesIn(replyTo),
         attachments,
         link: /http\S+/.exec(text)?.[0],
-      });
+        session: { secure, user },
+      };
+      const reply = await smtp.answer(mail);
+      if (reply) return done(refusal(Number(reply.slice(0, 3)), reply.slice(4)));
+      smtp.mails.push(mail);
       done();
     },
+    ...options,
   });
   server.on("error", (error) => smtp.mails.push({ to: [], error }));
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));

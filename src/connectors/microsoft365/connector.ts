@@ -17,6 +17,7 @@ export const microsoft365: Connector<typeof settings, Facts, typeof testTarget> 
   explainRefusal,
   testTarget,
   test,
+  htmlArguments: ["safeHtml"],
   functions: {
     sharepoint: { ...itemOperations, ...fileOperations, ...restOperations },
     graph: directoryOperations,

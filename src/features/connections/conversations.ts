@@ -29,10 +29,10 @@ export interface Topic {
   connection: string;
   /** Names the requests in errors. */
   operation: string;
-  /** The id of the row that counts its requests. */
-  meter: string;
+  /** The id of the row that counts its requests. Without one they are free, as for mail, which has its own quota. */
+  meter?: string;
   /** Stands in the scope's usage in place of a workflow's name. */
-  chargedTo: string;
+  chargedTo?: string;
   /** Tokens and lookups come from the service, and replace those in the cache. */
   skipsCache?: boolean;
 }
@@ -107,7 +107,8 @@ export class Conversations {
     return result;
   }
 
-  async #debit(scope: Scope, { meter: id, chargedTo: workflow }: Topic): Promise<void> {
+  async #debit(scope: Scope, { meter: id, operation, chargedTo: workflow = operation }: Topic): Promise<void> {
+    if (id === undefined) return;
     const { rows, clock, ledgers } = this.#needs;
     const debit = { workflow, limits: allowedBy(scope.limits), amounts: { requests: 1 } };
     for (let before = await rows.read(scope.id, meterRow, id); ; ) {

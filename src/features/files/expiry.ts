@@ -13,14 +13,19 @@ const HOLDERS_AT_ONCE = 25;
 /** A live holder is looked at again after its retention, within these bounds. The scope's retention can be lowered. */
 const [SOONEST_LOOK_MS, LATEST_LOOK_MS] = [HOUR_MS, 7 * DAY_MS];
 
-export interface ExpiryNeeds extends Pick<Storage, "rows" | "clock"> {
+export interface ExpiryNeeds extends Pick<Storage, "rows" | "store" | "clock"> {
   instances: Pick<Instances, "load">;
   fileStore: FileStore;
 }
 
-/** When to look again at an instance that holds a file. Undefined if the instance is gone. */
-async function nextLookMs({ instances, clock }: ExpiryNeeds, scope: Scope, id: string): Promise<number | undefined> {
+/** When to look again at an instance or a row that holds a file. Undefined if that is gone. */
+async function nextLookMs(
+  { instances, store, clock }: ExpiryNeeds,
+  scope: Scope,
+  id: string,
+): Promise<number | undefined> {
   const nowMs = clock.nowMs();
+  if (id.includes("|")) return (await store.get(scope.id, id)) && nowMs + SOONEST_LOOK_MS;
   try {
     const instance = (await instances.load(scope.id, id))?.value;
     if (instance === undefined || instance.status === "gone") return undefined;

@@ -30,29 +30,34 @@ function newTexts(before: Instance | undefined, { instance, texts }: Draft): str
   ];
 }
 
+/** `by` is an instance's id, or the key of a row that holds the file while it exists. False if there is no such file. */
+export async function holdFile(
+  { rows, clock }: Pick<Storage, "rows" | "clock">,
+  scope: ScopeId,
+  id: string,
+  by: string,
+): Promise<boolean> {
+  const { after } = await rows.update(scope, fileRow, id, async (file, also) => {
+    if (file?.state !== "whole") return file;
+    const holder = { type: holderRow, id: `${id}|${by}`, after: null };
+    also.push({ ...holder, before: await rows.read(scope, holderRow, holder.id) });
+    // The holder may not be stored yet, and until it is, its hold looks like a stale one.
+    return { ...file, keptUntilMs: Math.max(file.keptUntilMs, clock.nowMs() + HAND_OVER_MS) };
+  });
+  return after?.state === "whole";
+}
+
 /** Gives an `onCommit` hook. A hold is written before the commit, since one too many only keeps a file longer. */
 export function holdingFiles({ rows, clock }: Pick<Storage, "rows" | "clock">) {
   /** The ids that this process has dealt with, by instance. A seed tells apart two instances that had one id. */
   const settled = new LRUCache<string, true>({ max: 50_000 });
-
-  /** False if there is no such file. */
-  async function hold(scope: ScopeId, id: string, instance: string): Promise<boolean> {
-    const { after } = await rows.update(scope, fileRow, id, async (file, also) => {
-      if (file?.state !== "whole") return file;
-      const holder = { type: holderRow, id: `${id}|${instance}`, after: null };
-      also.push({ ...holder, before: await rows.read(scope, holderRow, holder.id) });
-      // The instance may not be stored yet, and until it is, its hold looks like a stale one.
-      return { ...file, keptUntilMs: Math.max(file.keptUntilMs, clock.nowMs() + HAND_OVER_MS) };
-    });
-    return after?.state === "whole";
-  }
 
   async function holdAll({ scope, instance }: Draft, ids: string[], isStored: boolean): Promise<void> {
     let unknown = 0;
     async function holdInTurn() {
       for (let id = ids.shift(); id !== undefined && unknown < MAX_UNKNOWN_IDS; id = ids.shift()) {
         const isHeld = isStored && (await rows.read(scope.id, holderRow, `${id}|${instance.id}`));
-        if (!isHeld && !(await hold(scope.id, id, instance.id))) unknown++;
+        if (!isHeld && !(await holdFile({ rows, clock }, scope.id, id, instance.id))) unknown++;
         settled.set(`${instance.seed} ${id}`, true);
       }
     }

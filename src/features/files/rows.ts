@@ -25,7 +25,10 @@ export const fileRow: RowType<FileRecord> = {
   dueAtMs: ({ keptUntilMs }) => keptUntilMs,
 };
 
-/** `file|instance`: the instance has had the file in its data. It changes only together with the file's row. */
+/**
+ * `file|instance`: the instance has had the file in its data. `file|row key`: that row needs the file, as a mail in the
+ * outbox does. It changes only together with the file's row.
+ */
 export const holderRow: RowType<null> = { prefix: "holder", schema: z.null() };
 
 export const fileFolder = (scope: ScopeId, id: string) => blobFolder(scope, rowKey(fileRow, id));

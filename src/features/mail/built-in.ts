@@ -5,10 +5,13 @@ import { argumentsOf, type BuiltIn, waitFor } from "../../engine/built-in.ts";
 import { type BuiltInNeed, isNeedOf, type Need } from "../../engine/exchange.ts";
 import { fault } from "../../engine/fault.ts";
 import { type EmailArguments, emailArguments } from "./arguments.ts";
+import { CANNOT_MAIL } from "./can-mail.ts";
+import { plainTextOf } from "./plain-text.ts";
 
 const KIND = "email";
+const HTML_ARGUMENTS = ["html"];
 
-export type EmailNeed = BuiltInNeed<typeof KIND> & EmailArguments;
+export type EmailNeed = BuiltInNeed<typeof KIND> & EmailArguments & { text: string };
 
 export const isEmailNeed = (need: Need): need is EmailNeed => isNeedOf(KIND, need);
 
@@ -18,11 +21,12 @@ export const mailFacts = ({ canMail }: { canMail: boolean }): JsonObject => ({ c
 export const email: BuiltIn = {
   name: "email",
   arguments: emailArguments,
+  htmlArguments: HTML_ARGUMENTS,
 
   begin(step) {
-    if (!step.run.situation.facts?.canMail)
-      throw fault("configuration", "This service cannot send mail. The operator can set WEIR_SMTP_URL.");
-    waitFor(step, { kind: KIND, ...argumentsOf(step, emailArguments) });
+    if (!step.run.situation.facts?.canMail) throw fault("configuration", CANNOT_MAIL);
+    const given = argumentsOf(step, emailArguments, HTML_ARGUMENTS);
+    waitFor(step, { kind: KIND, ...given, text: given.text ?? plainTextOf(given.html ?? "") });
   },
 
   resume({ run, frame, input }) {

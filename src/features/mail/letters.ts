@@ -33,12 +33,12 @@ export function queueTaskEmails(draft: Draft, ledger?: ScopeLedger): boolean {
   if (tasks.length === 0) return true;
   let left = Math.min(MAX_LETTERS_AT_ONCE, remainingQuota(draft, "emails", ledger));
   const firstHeld = tasks.findIndex(({ need }) => {
-    left -= need.to.length;
+    left -= recipientsOf(need).length;
     return left < 0;
   });
   const queued = firstHeld < 0 ? tasks : tasks.slice(0, firstHeld);
   for (const { id, task, pointer, need } of queued) {
-    draft.record("email.queued", { task, pointer, to: need.to });
+    draft.record("email.queued", { task, pointer, to: need.to, cc: need.cc, bcc: need.bcc });
     addInput(draft, { kind: "outcome", atMs: draft.nowMs, bookmark: id });
   }
   queueLetters(
@@ -46,5 +46,5 @@ export function queueTaskEmails(draft: Draft, ledger?: ScopeLedger): boolean {
     queued.map(({ need }) => need),
   );
   const held = tasks[queued.length];
-  return held === undefined || holdBack(draft, "emails", held.need.to.length, ledger);
+  return held === undefined || holdBack(draft, "emails", recipientsOf(held.need).length, ledger);
 }

@@ -1,77 +1,48 @@
-// Works through one row of the outbox, and decides what is tried again and when.
+// Works through one row of the outbox, and decides when to go on with what is left.
 
-import { logProblem } from "../../base/log.ts";
-import type { Instances } from "../../kernel/commit/instances.ts";
-import { unlessGone } from "../../kernel/commit/instances.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
-import type { Sender } from "../../outbound/http.ts";
-import { DAY_MS, MINUTE_MS } from "../../quota/window.ts";
+import { MINUTE_MS } from "../../quota/window.ts";
+import type { RowStore } from "../../storage/row-store.ts";
 import type { Stored } from "../../storage/rows.ts";
-import type { Storage } from "../../storage/storage.ts";
-import { type Dispatch, dispatchRow, type MailParcel, type Parcel } from "./outbox.ts";
-import { composerOf, type PostingNeeds, postMail } from "./posting.ts";
-import { callWebhook } from "./webhook.ts";
+import { type Attempt, type AttemptNeeds, attempt, reportUndelivered } from "./attempt.ts";
+import { type Dispatch, dispatchRow } from "./outbox.ts";
+import { type Turn, takeTurn } from "./pace.ts";
+import { type WayNeeds, wayOf } from "./ways.ts";
 
 const AT_ONCE = 10;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 15 * MINUTE_MS;
-const GIVE_UP_MS = { letter: 30 * DAY_MS, webhook: 3 * DAY_MS };
+const LONGEST_SPREAD_MS = 5 * MINUTE_MS;
 
-export interface OutboxNeeds extends Pick<Storage, "rows" | "clock">, PostingNeeds {
-  instances: Instances;
-  sender: Sender;
+export interface OutboxNeeds extends AttemptNeeds, WayNeeds {
+  rows: RowStore;
   workTimeoutMs: number;
 }
 
-interface Undelivered {
-  parcel: MailParcel;
-  failure: { to: string[]; message: string };
+/** Rows that wait for a turn come back at random, and less often as they age, so that a backlog does not ask at once. */
+function nextTurnAtMs({ sinceMs }: Dispatch, { notBeforeMs = 0 }: Turn, nowMs: number): number {
+  const spreadMs = Math.min(FIRST_PAUSE_MS + (nowMs - sinceMs) / 10, LONGEST_SPREAD_MS);
+  return Math.max(notBeforeMs, nowMs) + Math.ceil(Math.random() * spreadMs);
 }
 
-/** Tries one parcel. Gives what of it must be tried again, and who will never get it. */
-async function attempt(needs: OutboxNeeds, scope: Scope, row: Dispatch, parcel: Parcel) {
-  const { instance, sinceMs, failures, isLate = failures > 0 } = row;
-  const kind = parcel.kind === "webhook" ? "webhook" : "letter";
-  const posted =
-    parcel.kind === "webhook"
-      ? await callWebhook(needs.sender, parcel)
-      : await postMail(needs, scope, parcel, { isLate });
-  const isGivenUp = failures > 10 && needs.clock.nowMs() - sinceMs > GIVE_UP_MS[kind];
-  const problems = posted.map((problem) => ({ ...problem, isFinal: problem.isFinal || isGivenUp }));
-  for (const { isFinal, detail } of problems)
-    logProblem(`${kind}-${isFinal ? "undelivered" : "delayed"}`, { scope: scope.id, instance }, detail);
-
-  const passing = problems.filter(({ isFinal }) => !isFinal);
-  if (parcel.kind === "webhook") return { again: passing.length > 0 ? [parcel] : [], undelivered: [] };
-  const waiting = passing.flatMap(({ to = [] }) => to);
-  return {
-    again: passing.length > 0 ? [{ ...parcel, envelope: waiting.length > 0 ? waiting : parcel.envelope }] : [],
-    undelivered: problems.flatMap(({ isFinal, to = [], detail }): Undelivered[] =>
-      isFinal ? [{ parcel, failure: { to, message: detail } }] : [],
-    ),
-  };
-}
-
-async function report(needs: OutboxNeeds, scope: Scope, { instance }: Dispatch, undelivered: readonly Undelivered[]) {
-  if (instance && undelivered.length > 0)
-    await unlessGone(
-      needs.instances.update(scope, instance, (draft) => {
-        for (const { failure } of undelivered) draft.record("email.failed", failure);
-      }),
-    );
-  for (const { parcel, failure } of undelivered)
-    if (parcel.kind === "composed") await composerOf(needs, parcel.topic)?.undelivered?.(scope, parcel.about, failure);
+function timesAfter(row: Dispatch, turn: Turn, attempts: readonly Attempt[], nowMs: number) {
+  const { failures } = row;
+  if (attempts.length === 0) return { failures, dueAtMs: nextTurnAtMs(row, turn, nowMs) };
+  const retryAtMs = Math.max(...attempts.map((each) => each.retryAtMs));
+  if (attempts.some(({ again }) => again === undefined)) return { failures, dueAtMs: Math.max(nowMs, retryAtMs) };
+  const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS);
+  return { failures: failures + 1, dueAtMs: Math.max(nowMs + pauseMs, retryAtMs) };
 }
 
 /** Claims the row first, so that a parcel goes twice only if its worker is lost. */
 export async function sendParcels(needs: OutboxNeeds, scope: Scope, before: Stored<Dispatch>): Promise<void> {
   const { rows, clock, workTimeoutMs } = needs;
-  const { id } = before;
-  const { parcels, instance, sinceMs, failures, claimedUntilRealMs = 0 } = before.value;
+  const { id, value: row } = before;
+  const { parcels, instance, sinceMs, failures, isLate = failures > 0, claimedUntilRealMs = 0 } = row;
   // The row is due by the test clock, but a claim runs on real time. Then this only moves the due time.
   const isClaimed = claimedUntilRealMs > Date.now();
   const untilRealMs = isClaimed ? claimedUntilRealMs : Date.now() + Math.max(workTimeoutMs, 2 * MINUTE_MS);
-  const claimed = { ...before.value, claimedUntilRealMs: untilRealMs, dueAtMs: clock.fromReal(untilRealMs) };
+  const claimed = { ...row, claimedUntilRealMs: untilRealMs, dueAtMs: clock.fromReal(untilRealMs) };
   const claim = await rows.commitIfUnchanged(
     scope.id,
     { type: dispatchRow, id, before, after: claimed },
@@ -79,27 +50,26 @@ export async function sendParcels(needs: OutboxNeeds, scope: Scope, before: Stor
   );
   if (isClaimed || claim.kind !== "landed") return;
 
-  const results = await Promise.all(parcels.slice(0, AT_ONCE).map((each) => attempt(needs, scope, before.value, each)));
-  const again = results.flatMap((each): Parcel[] => each.again);
-  const left = [...parcels.slice(AT_ONCE), ...again];
-  const pauseMs = again.length >= results.length ? Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS) : 0;
+  const way = wayOf(needs, scope);
+  const first = parcels.slice(0, AT_ONCE);
+  const mails = first.filter(({ kind }) => kind !== "webhook");
+  const turn = await takeTurn(needs, way.pace, { wanted: mails.length, untilRealMs });
+  const tried = first.filter((each) => !mails.slice(turn.mails).includes(each));
+  const attempts = await Promise.all(tried.map((each) => attempt(needs, { scope, way, isLate }, row, each)));
+
+  const again = attempts.flatMap((each) => each.again ?? []);
   const next = {
-    parcels: left,
+    parcels: [...parcels.filter((each) => !tried.includes(each)), ...again],
     instance,
     sinceMs,
-    failures: pauseMs > 0 ? failures + 1 : failures,
-    isLate: before.value.isLate || again.length > 0,
-    dueAtMs: clock.nowMs() + pauseMs,
+    isLate: isLate || again.length > 0 || turn.notBeforeMs !== undefined,
+    ...timesAfter(row, turn, attempts, clock.nowMs()),
   };
   try {
-    await report(
-      needs,
-      scope,
-      before.value,
-      results.flatMap((each) => each.undelivered),
-    );
+    await turn.end(attempts.filter(({ wasOffered }) => wasOffered).length);
+    await reportUndelivered(needs, scope, row, attempts);
   } finally {
     // Even if the history cannot be written, what was accepted must not go out again.
-    await rows.update(scope.id, dispatchRow, id, (present) => (present && left.length > 0 ? next : undefined));
+    await rows.update(scope.id, dispatchRow, id, (present) => (present && next.parcels.length > 0 ? next : undefined));
   }
 }

@@ -8,6 +8,8 @@ export interface Scope {
   id: ScopeId;
   limits: Limits;
   variables: JsonObject;
+  /** Its mail is sent from here, and not through the operator's server. */
+  mailbox?: { connection: string; from: string };
 }
 
 /** Both give undefined for a scope that does not exist, or is deleted. */

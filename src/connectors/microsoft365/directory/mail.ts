@@ -1,7 +1,8 @@
 import { z } from "zod";
+import type { JsonObject } from "../../../base/json.ts";
 import { fault } from "../../../engine/fault.ts";
 import { operation } from "../../../features/connections/connector.ts";
-import { storedFile } from "../../../language/file.ts";
+import { type StoredFile, storedFile } from "../../../language/file.ts";
 import { MIB } from "../../../language/sizes.ts";
 import type { Office } from "../graph.ts";
 import { jsonWithFiles } from "./json-with-files.ts";
@@ -31,6 +32,27 @@ const mail = z
   })
   .refine(hasOneBody, ONE_BODY);
 
+/** `content` is a stored file, or bytes in base64. */
+export const fileAttachment = (
+  { name, contentType }: Pick<StoredFile, "name" | "contentType">,
+  content: StoredFile | string,
+) => ({
+  "@odata.type": "#microsoft.graph.fileAttachment",
+  ...{ name, contentType, contentBytes: content },
+});
+
+export function postMessage(office: Office, from: string, body: JsonObject): void {
+  const { parts, bytes } = jsonWithFiles(body);
+  if (bytes > MAX_REQUEST_BYTES) {
+    const detail = `Encoded, the mail has ${bytes} bytes, and Graph takes ${MAX_REQUEST_BYTES}. That leaves just under 3 MiB for attachments. Send a link to a larger file.`;
+    throw fault("validation", detail, 413);
+  }
+  belowUser(office, from, `${graphPermission("Mail.Send")} for this mailbox`, {
+    ...{ method: "POST", path: "/sendMail", headers: { "content-type": "application/json" } },
+    ...(parts.length > 1 ? { parts } : { body }),
+  });
+}
+
 export const sendMail = operation("Sends a mail from a mailbox", mail, (office: Office, given) => {
   const { from, to = [], cc = [], bcc = [], replyTo, attachments = [], saveToSentItems } = given;
   const count = to.length + cc.length + bcc.length;
@@ -40,20 +62,8 @@ export const sendMail = operation("Sends a mail from a mailbox", mail, (office: 
     ...graphContent(given),
     ...{ toRecipients: recipients(to), ccRecipients: recipients(cc), bccRecipients: recipients(bcc) },
     replyTo: recipients(replyTo),
-    attachments: [attachments].flat().map((each) => ({
-      "@odata.type": "#microsoft.graph.fileAttachment",
-      ...{ name: each.name, contentType: each.contentType, contentBytes: each },
-    })),
+    attachments: [attachments].flat().map((each) => fileAttachment(each, each)),
   };
-  const body = { message, saveToSentItems };
-  const { parts, bytes } = jsonWithFiles(body);
-  if (bytes > MAX_REQUEST_BYTES) {
-    const detail = `Encoded, the mail has ${bytes} bytes, and Graph takes ${MAX_REQUEST_BYTES}. That leaves just under 3 MiB for attachments. Send a link to a larger file.`;
-    throw fault("validation", detail, 413);
-  }
-  belowUser(office, from, `${graphPermission("Mail.Send")} for this mailbox`, {
-    ...{ method: "POST", path: "/sendMail", headers: { "content-type": "application/json" } },
-    ...(message.attachments.length > 0 ? { parts } : { body }),
-  });
+  postMessage(office, from, { message, saveToSentItems });
   return null;
 });

@@ -4,6 +4,7 @@ import { address, isAddress } from "../../../features/mail/arguments.ts";
 
 /** Exchange Online's default limit for one message. */
 export const MAX_RECIPIENTS = 500;
+export const MAX_SUBJECT = 255;
 
 const split = (text: string) => text.split(/[;,]/).flatMap((each) => each.trim() || []);
 
@@ -24,17 +25,19 @@ export const addresses = z
 export const recipients = (all: string[] = []) => all.map((each) => ({ emailAddress: { address: each } }));
 
 export const content = {
-  subject: z.string().max(255).describe("The subject"),
+  subject: z.string().max(MAX_SUBJECT).describe("The subject"),
   text: z.string().optional().describe("The body, as plain text"),
   html: z.string().optional().describe("The body, as HTML"),
+  safeHtml: z.string().optional().describe("The body, as HTML in which the data that an expression places stays text"),
   importance: z.enum(["low", "normal", "high"]).default("normal").describe("How Outlook marks it"),
 };
 type Content = z.output<z.ZodObject<typeof content>>;
 
-export const hasOneBody = ({ text, html }: Content) => text === undefined || html === undefined;
-export const ONE_BODY = "Give `text` or `html`, and not both.";
+export const hasOneBody = ({ text, html, safeHtml }: Content) =>
+  [text, html, safeHtml].filter((body) => body !== undefined).length <= 1;
+export const ONE_BODY = "Give `text` or `html`, and not both. `safeHtml` takes the place of `html`.";
 
-export const graphContent = ({ subject, text = "", html, importance }: Content) => ({
+export const graphContent = ({ subject, text = "", safeHtml, html = safeHtml, importance }: Content) => ({
   subject,
   importance,
   body: html === undefined ? { contentType: "text", content: text } : { contentType: "html", content: html },

@@ -29,8 +29,9 @@ function plainMail(from: string, message: z.output<typeof sending>["message"]) {
   return {
     ...{ from, to, cc, bcc, ...same },
     ...(body?.contentType === "html" ? { html: body.content } : { text: body?.content ?? "" }),
-    attachments: attachments.map(({ name, contentType, contentBytes }) => ({
+    attachments: attachments.map(({ name, contentType, contentBytes, contentId, isInline }) => ({
       ...{ name, contentType },
+      ...(isInline && { contentId }),
       content: Buffer.from(contentBytes, "base64"),
     })),
   };
