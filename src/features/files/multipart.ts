@@ -39,7 +39,7 @@ async function* withWholeEnd(chunks: Chunks): AsyncGenerator<Uint8Array> {
   yield end;
 }
 
-async function* piecesOf(request: Incoming): AsyncGenerator<Piece> {
+export async function* piecesOf(request: Incoming): AsyncGenerator<Piece> {
   const pieces: Piece[] = [];
   let isDone = false;
   const parser = make({
@@ -72,7 +72,7 @@ async function* piecesOf(request: Incoming): AsyncGenerator<Piece> {
   if (!isDone) throw refusalOf({ _tag: "EndNotReached" });
 }
 
-async function* untilPartEnds(pieces: AsyncIterator<Piece>): AsyncGenerator<Uint8Array> {
+export async function* untilPartEnds(pieces: AsyncIterator<Piece>): AsyncGenerator<Uint8Array> {
   for (let { value } = await pieces.next(); value instanceof Uint8Array; { value } = await pieces.next()) yield value;
 }
 
@@ -86,7 +86,7 @@ function fieldValue(name: string, contentType: string | undefined, bytes: Buffer
 }
 
 /** Browsers and curl write a quote or a line break in a name as a percent escape, and leave every other `%` alone. */
-const unescaped = (name: string) => name.replace(/%(22|0A|0D)/g, decodeURIComponent);
+export const unescaped = (name: string) => name.replace(/%(22|0A|0D)/g, decodeURIComponent);
 
 /** RFC 7578 tells senders not to encode a part. Kept as it came, a PDF would silently be base64 text. */
 function requireUnencoded(name: string, { headers }: PartInfo): void {
