@@ -30,10 +30,36 @@ const numeric =
   (given) =>
   (data) =>
     isNumber(data) && isNumber(given) && !holds(asPrinted(data), asPrinted(given))
-      ? { message: `must be ${rule} ${given}` }
+      ? { message: `must be ${rule} ${given}`, params: { limit: given } }
       : undefined;
 
 const isWhole = (value: number | bigint) => typeof value === "bigint" || Number.isInteger(value);
+
+/** The number that is printed, as digits and a power of ten. */
+function asDecimal(value: number | bigint): [digits: bigint, exponent: number] {
+  const [mantissa = "", exponent = 0] = String(value).split("e");
+  const [whole, fraction = ""] = mantissa.split(".");
+  return [BigInt(whole + fraction), Number(exponent) - fraction.length];
+}
+
+/** In binary, 19.99 / 0.01 is not whole. So this divides the decimals, as a person would. */
+function isMultiple(data: number | bigint, step: number | bigint): boolean {
+  // A step such as a third has no decimal form, and only the quotient finds its multiples.
+  if (!isWhole(step) && Number.isSafeInteger(Number(data) / Number(step))) return true;
+  if ([data, step].some((each) => typeof each === "number" && !Number.isFinite(each))) return false;
+  const [[digits, exponent], [stepDigits, stepExponent]] = [asDecimal(data), asDecimal(step)];
+  const scale = 10n ** BigInt(Math.abs(exponent - stepExponent));
+  return (exponent < stepExponent ? digits % (stepDigits * scale) : (digits * scale) % stepDigits) === 0n;
+}
+
+export const withDecimalSteps = (ajv: Ajv): Ajv =>
+  ajv.removeKeyword("multipleOf").addKeyword({
+    keyword: "multipleOf",
+    type: "number",
+    errors: false,
+    error: { message: ({ schema }) => `must be multiple of ${schema}` },
+    validate: (step: number, data: number) => isMultiple(data, step),
+  });
 
 function among(allowed: Json[], violation: Violation): ReturnType<Keyword> {
   const texts = new Set(allowed.map(canonicalJson));
@@ -56,10 +82,8 @@ const KEYWORDS: Record<string, Keyword> = {
   maximum: numeric("<=", (data, limit) => data <= limit),
   exclusiveMinimum: numeric(">", (data, limit) => data > limit),
   exclusiveMaximum: numeric("<", (data, limit) => data < limit),
-  multipleOf: numeric("multiple of", (data, step) =>
-    isWhole(data) && isWhole(step) ? BigInt(data) % BigInt(step) === 0n : Number.isInteger(Number(data) / Number(step)),
-  ),
-  const: (given) => among([given], { message: "must be equal to constant" }),
+  multipleOf: numeric("multiple of", isMultiple),
+  const: (given) => among([given], { message: "must be equal to constant", params: { allowedValue: given } }),
   enum: (given) =>
     among(Array.isArray(given) ? given : [], {
       message: "must be equal to one of the allowed values",

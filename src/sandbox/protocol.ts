@@ -11,6 +11,7 @@ import type { Trail } from "../language/graph.ts";
 import type { ReadMode } from "../language/model/events.ts";
 import type { DefinitionError, Warning } from "../language/read.ts";
 import type { Shape, Traits } from "../language/traits.ts";
+import type { Mistake } from "./mistakes.ts";
 
 const MAX_INLINE_BYTES = 16 * 1024;
 
@@ -97,6 +98,8 @@ export interface CheckJob {
   kind: "check";
   schema: Json;
   value: Json;
+  /** If not, the value may leave out what the schema requires. */
+  isComplete: boolean;
 }
 
 export type ReadReport =
@@ -117,7 +120,7 @@ export type Job = SliceJob | ReadJob | RouteJob | GatherJob | CheckJob;
 export type ReportOf<J extends Job> = {
   slice: SliceReport;
   read: ReadReport;
-  check: { violation?: string };
+  check: { mistakes: Mistake[] };
   route: Routes;
   gather: { complete: ReturnType<typeof gatherStart> };
 }[J["kind"]];

@@ -3,8 +3,8 @@ import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv"
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
 import { LRUCache } from "lru-cache";
-import { fromJson, holdsLargeNumber, isObject, type Json, toJson } from "../base/json.ts";
-import { rounded, validateExactly, withExactKeywords } from "./exact-schemas.ts";
+import { fromJson, holdsLargeNumber, isObject, type Json, type JsonObject, pointerTo, toJson } from "../base/json.ts";
+import { rounded, validateExactly, withDecimalSteps, withExactKeywords } from "./exact-schemas.ts";
 
 const OPTIONS: Options = { strict: false, logger: false, ownProperties: true };
 
@@ -25,18 +25,26 @@ function describe([error]: readonly ErrorObject[]): string {
   return `${error?.instancePath || "the value"} ${error?.message}${extra === undefined ? "" : ` (${toJson(extra)})`}`;
 }
 
+const dialectOf = ($schema: Json | undefined) =>
+  DIALECTS[typeof $schema === "string" && /draft-0[4-7]/.test($schema) ? "draft7" : "draft2020"];
+
+const asMapping = (document: boolean | JsonObject): JsonObject =>
+  typeof document === "boolean" ? { allOf: [document] } : document;
+
+const newValidator = (Validator: typeof Ajv, options?: Options) =>
+  formats.default(new Validator({ ...OPTIONS, ...options, meta: false, validateSchema: false }));
+
 function compile(document: Json, isExact: boolean): ValidateFunction | string {
   if (typeof document !== "boolean" && !isObject(document)) return "it must be a mapping.";
-  const { $schema, $async, ...given } = typeof document === "boolean" ? { allOf: [document] } : document;
+  const { $schema, $async, ...given } = asMapping(document);
   if ($async !== undefined) return "$async is not a part of JSON Schema.";
-  const dialect = DIALECTS[typeof $schema === "string" && /draft-0[4-7]/.test($schema) ? "draft7" : "draft2020"];
+  const dialect = dialectOf($schema);
   const schema = isExact ? rounded(given) : given;
   let { checker } = dialect;
   if (holdsLargeNumber(given)) checker = dialect.exactChecker ??= withExactKeywords(new dialect.Validator(OPTIONS));
   if (!checker.validateSchema(schema)) return `${describe(checker.errors ?? [])}.`;
   try {
-    const validator = formats.default(new dialect.Validator({ ...OPTIONS, meta: false, validateSchema: false }));
-    return (isExact ? withExactKeywords(validator) : validator).compile(schema);
+    return (isExact ? withExactKeywords : withDecimalSteps)(newValidator(dialect.Validator)).compile(schema);
   } catch (error) {
     if (!(error instanceof Error)) throw error;
     return error.message;
@@ -58,4 +66,21 @@ export function schemaViolation(schema: Json, value: Json): string | undefined {
     if (!(error instanceof RangeError)) throw error;
     return "the schema refers to itself without end";
   }
+}
+
+/** Gives a function that finds every error of a value, against a usable schema or against a part of it. */
+export function errorFinder(document: Json) {
+  const { $schema, ...given } = asMapping(isObject(document) ? document : document === true);
+  const schema = rounded(given);
+  const validator = withExactKeywords(newValidator(dialectOf($schema).Validator, { allErrors: true, verbose: true }));
+  validator.addSchema(schema, "weir:form");
+  const pointers = new Map<unknown, string>([[schema, ""]]);
+  for (const [part, pointer] of pointers)
+    for (const [key, child] of Object.entries(part as object))
+      if (typeof child === "object" && child !== null) pointers.set(child, pointerTo(pointer, key));
+  return (value: Json, within: unknown = schema, path: PropertyKey[] = []): ErrorObject[] => {
+    const steps = pointerTo(pointers.get(within) ?? "", ...path).split("/");
+    const validate = validator.getSchema(`weir:form#${steps.map(encodeURIComponent).join("/")}`) as ValidateFunction;
+    return validateExactly(validate, value) ? [] : (validate.errors ?? []);
+  };
 }

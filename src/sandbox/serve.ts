@@ -8,6 +8,7 @@ import { readDefinition } from "../language/read.ts";
 import { shapesOf, traitsOf } from "../language/traits.ts";
 import { Trapped } from "./jq/real.ts";
 import type { CpuMeter } from "./meter.ts";
+import { mistakesIn } from "./mistakes.ts";
 import {
   hashOf,
   type Job,
@@ -48,7 +49,7 @@ export function read({ source, limits }: ReadJob, toolkit: Toolkit): ReadReport 
 function inOneStep(job: Exclude<Job, SliceJob>, toolkit: Toolkit): ReportOf<Job> {
   if (job.kind === "read") return read(job, toolkit);
   const { evaluator } = toolkit;
-  if (job.kind === "check") return { violation: evaluator.schemaViolation(job.schema, job.value) };
+  if (job.kind === "check") return { mistakes: mistakesIn(job.schema, job.value, job.isComplete) };
   if (job.kind === "route") return route(evaluator, job.surroundings, job.shapes, job.triggers, fromJson(job.event));
   return {
     complete: gatherStart(

@@ -16,6 +16,7 @@ const OPEN = [
   "postNotification",
   "showApprovalPage",
   "answerApprovalPage",
+  "downloadApprovalPageFile",
   ...["get", "put", "patch", "delete"].map((method) => `${method}ToHook`),
   ...["get", "post", "put", "patch", "delete", "options"].map((method) => `${method}Callback`),
 ];

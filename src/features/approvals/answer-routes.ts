@@ -13,7 +13,7 @@ import { MAX_FILES, namedFile, newAssignee, person } from "./arguments.ts";
 import { claimTask, type DecisionNeeds, decideApproval, reassignApproval, releaseTask } from "./decide.ts";
 import { ownerOfUploads } from "./file-routes.ts";
 import { type FindNeeds, type Found, findApproval, noSuchApproval } from "./find.ts";
-import { MAX_COMMENT } from "./forms/check.ts";
+import { MAX_COMMENT } from "./forms/outcomes.ts";
 import { concerns, holders } from "./holders.ts";
 import { type LinkNeeds, linkTo } from "./links.ts";
 import { barredRefusal } from "./refusals.ts";

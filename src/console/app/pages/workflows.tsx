@@ -1,8 +1,10 @@
 import { fromJson, isObject, type Json } from "../../../base/json.ts";
-import { fieldsOf, valuesOf } from "../../../features/approvals/page/form.ts";
+import { formOf, visibleFields } from "../../../features/approvals/forms/fields.ts";
+import { readForm } from "../../../features/approvals/forms/values.ts";
 import { Table, Time, Value } from "../parts/display.tsx";
-import { Action, Form, Input, SchemaFields, Text } from "../parts/forms.tsx";
+import { Action, Form, Input, Text } from "../parts/forms.tsx";
 import { Loaded, useLoad } from "../parts/loading.tsx";
+import { SchemaFields } from "../parts/schema-fields.tsx";
 import { addressOf, useAddress, useSession } from "../session.ts";
 
 export function Workflows() {
@@ -41,8 +43,8 @@ function Version({ name, version }: { name: string; version: string }) {
     (part, key) => (isObject(part) ? part[key] : undefined),
     loaded.value?.definition,
   );
-  async function start(typed: Record<string, string>) {
-    const input = valuesOf(fieldsOf(schema), typed, true) ?? fromJson(typed.input || "{}");
+  async function start(typed: Record<string, string>, all: URLSearchParams) {
+    const input = readForm(formOf(schema, all), true).data ?? fromJson(typed.input || "{}");
     const { id } = await scope.request("POST /workflows/{name}/instances", {
       name,
       body: { version, input, subject: typed.subject || undefined },
@@ -57,7 +59,7 @@ function Version({ name, version }: { name: string; version: string }) {
             <section>
               <h2>Start {version}</h2>
               <Form action="Start" submit={start}>
-                {fieldsOf(schema).length > 0 ? (
+                {visibleFields(formOf(schema)).length > 0 ? (
                   <SchemaFields schema={schema} />
                 ) : (
                   <Text label="Input (JSON)" name="input" placeholder="{}" />

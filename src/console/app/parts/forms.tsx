@@ -1,10 +1,8 @@
 import { type ComponentProps, type ReactNode, useState } from "react";
-import type { Json } from "../../../base/json.ts";
-import { fieldName, fieldsOf, shown } from "../../../features/approvals/page/form.ts";
 import { messageOf } from "./loading.tsx";
 
 /** Runs one request at a time, and keeps what came of it. */
-function useRequest() {
+export function useRequest() {
   const [state, setState] = useState<{ isBusy?: boolean; error?: string; result?: ReactNode }>({});
   async function run(request: () => Promise<ReactNode> | Promise<void>) {
     setState({ isBusy: true });
@@ -41,10 +39,15 @@ export function Action({
   );
 }
 
+export const typedIn = (form: HTMLFormElement, submitter?: HTMLElement | null) =>
+  new URLSearchParams(
+    [...new FormData(form, submitter)].flatMap(([name, value]) => (typeof value === "string" ? [[name, value]] : [])),
+  );
+
 interface FormProps {
   /** The buttons. With several, the one pressed is the field `action`, and only the first needs the required fields. */
   action: string | string[];
-  submit(fields: Record<string, string>): Promise<ReactNode> | Promise<void>;
+  submit(fields: Record<string, string>, typed: URLSearchParams): Promise<ReactNode> | Promise<void>;
   children: ReactNode;
 }
 
@@ -52,8 +55,8 @@ export function Form({ action, submit, children }: FormProps) {
   const { isBusy, outcome, run } = useRequest();
   const onSubmit: ComponentProps<"form">["onSubmit"] = (event) => {
     event.preventDefault();
-    const fields = Object.fromEntries(new FormData(event.currentTarget, event.nativeEvent.submitter));
-    void run(() => submit(fields as Record<string, string>));
+    const typed = typedIn(event.currentTarget, event.nativeEvent.submitter);
+    void run(() => submit(Object.fromEntries(typed), typed));
   };
   return (
     <form onSubmit={onSubmit}>
@@ -115,24 +118,3 @@ export function Choice({
 }
 
 export const listIn = (text = "") => text.split(/[\s,;]+/).filter(Boolean);
-
-export function SchemaFields({ schema }: { schema: Json | undefined }) {
-  return fieldsOf(schema).map(({ name, label, hint, kind, choices, isRequired, initial }) => {
-    const common = { label, name: fieldName(name), title: hint, required: isRequired && kind !== "boolean" };
-    if (kind === "json") return <Text key={name} {...common} label={`${label} (JSON)`} defaultValue={initial} />;
-    if (kind === "choice")
-      return <Choice key={name} {...common} options={["", ...choices.map(shown)]} defaultValue={initial} />;
-    if (kind === "boolean")
-      return <Input key={name} {...common} type="checkbox" value="true" defaultChecked={initial === "true"} />;
-    return (
-      <Input
-        key={name}
-        {...common}
-        type={kind === "integer" ? "number" : kind}
-        step={kind === "number" ? "any" : undefined}
-        placeholder={hint}
-        defaultValue={initial}
-      />
-    );
-  });
-}

@@ -1,4 +1,4 @@
-import { shown } from "../../../features/approvals/page/form.ts";
+import { shown } from "../../../features/approvals/forms/display.ts";
 import { Pages, Table, Time } from "../parts/display.tsx";
 import { Loaded, useLoad } from "../parts/loading.tsx";
 import { useAddress, useSession } from "../session.ts";

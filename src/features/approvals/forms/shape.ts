@@ -11,8 +11,8 @@ export interface Option {
 export interface Property {
   always: Json[];
   sometimes: Json[];
-  /** The `if` under which it is asked for, when there is just one. */
-  condition?: Json;
+  /** The cases, such as an `if` or a branch of `oneOf`, that decide whether it is wanted. */
+  cases: Json[];
 }
 
 export interface Shape {
@@ -29,7 +29,9 @@ export interface Shape {
 }
 
 /** A form is drawn outside the sandbox, so references that multiply must not be followed to their end. */
-const MAX_WORK = 200_000;
+const MAX_WORK = 100_000;
+/** Against one for each of its properties and options. */
+const WORK_OF_SCHEMA = 10;
 const MAX_LEVELS = 40;
 
 const NOTES = `title description default examples format maxLength minimum maximum exclusiveMinimum exclusiveMaximum
@@ -47,12 +49,13 @@ function stated(schema: JsonObject): Shape {
   const { type, title, items } = schema;
   const required = new Set(namesIn(schema.required));
   const properties = new Map<string, Property>();
-  for (const [name, part] of entriesOf(schema.properties)) properties.set(name, { always: [part], sometimes: [] });
+  for (const [name, part] of entriesOf(schema.properties))
+    properties.set(name, { always: [part], sometimes: [], cases: [] });
   const dependent = [...entriesOf(schema.dependentRequired), ...entriesOf(schema.dependencies)];
   for (const name of [...required, ...dependent.flatMap(([, names]) => namesIn(names))]) {
     const others = isObject(schema.additionalProperties) && !schema.patternProperties;
     const always = others ? [schema.additionalProperties ?? true] : [];
-    if (!properties.has(name)) properties.set(name, { always, sometimes: [] });
+    if (!properties.has(name)) properties.set(name, { always, sometimes: [], cases: [] });
   }
   const values = schema.const === undefined ? schema.enum : [schema.const];
   const label = listOf(values).length === 1 && typeof title === "string" ? title : undefined;
@@ -92,10 +95,10 @@ function narrow(shape: Shape, other: Shape): void {
   shape.isOpaque ||= other.isOpaque;
   for (const name of other.required) shape.required.add(name);
   for (const [name, added] of other.properties) {
-    const property = shape.properties.get(name) ?? { always: [], sometimes: [], condition: added.condition };
+    const property = shape.properties.get(name) ?? { always: [], sometimes: [], cases: [] };
     property.always.push(...added.always);
     property.sometimes.push(...added.sometimes);
-    if (property.condition !== added.condition) property.condition = undefined;
+    property.cases.push(...added.cases);
     shape.properties.set(name, property);
   }
 }
@@ -105,12 +108,13 @@ function propertiesOfAny(branches: Shape[]): Shape["properties"] {
   for (const [name, property] of branches.flatMap(({ properties }) => [...properties]))
     found.get(name)?.push(property) ?? found.set(name, [property]);
   return new Map(
-    [...found].map(([name, all]) => {
+    [...found].map(([name, all]): [string, Property] => {
       const described = all.flatMap(({ always }) => (always.length > 0 ? { allOf: always } : []));
       const sometimes = all.flatMap((each) => each.sometimes);
+      const cases = all.flatMap((each) => each.cases);
       return described.length === branches.length
-        ? [name, { always: [{ anyOf: described }], sometimes }]
-        : [name, { always: [], sometimes: [...described, ...sometimes] }];
+        ? [name, { always: [{ anyOf: described }], sometimes, cases: [] }]
+        : [name, { always: [], sometimes: [...described, ...sometimes], cases }];
     }),
   );
 }
@@ -181,22 +185,26 @@ export class Shapes {
     const shape = stated(schema);
     if (typeof schema.$ref === "string") narrow(shape, read(this.#target(schema.$ref)));
     for (const part of listOf(schema.allOf)) narrow(shape, read(part));
+    const inCase = (part: Json, when: Json | undefined) => {
+      const branch = read(part);
+      if (when !== undefined) for (const property of branch.properties.values()) property.cases.push(when);
+      return branch;
+    };
     for (const branches of [schema.oneOf, schema.anyOf])
-      if (Array.isArray(branches)) narrow(shape, anyOf(branches.map(read)));
+      if (Array.isArray(branches)) narrow(shape, anyOf(branches.map((branch) => inCase(branch, branch))));
     const dependent = [...entriesOf(schema.dependentSchemas), ...entriesOf(schema.dependencies)];
-    const cases = [
-      { part: schema.then, condition: schema.if },
-      { part: schema.else },
-      { part: schema.if },
-      ...dependent.map(([, part]) => ({ part })),
+    const conditional = [
+      [schema.if],
+      [schema.then, schema.if],
+      [schema.else, true],
+      ...dependent.map(([, part]) => [part, true]),
     ];
-    for (const { part, condition } of cases as { part?: Json; condition?: Json }[]) {
-      if (!isObject(part)) continue;
-      const properties = propertiesOfAny([read(part), anything()]);
-      for (const property of properties.values()) property.condition = condition;
-      narrow(shape, { ...anything(), properties });
-    }
-    this.#workLeft -= 1 + shape.properties.size + shape.required.size + (shape.options?.length ?? 0);
+    for (const [part, when] of conditional)
+      if (isObject(part))
+        narrow(shape, { ...anything(), properties: propertiesOfAny([inCase(part, when), anything()]) });
+    this.#workLeft -= WORK_OF_SCHEMA + shape.items.length + (shape.options?.length ?? 0);
+    for (const { always, sometimes, cases } of shape.properties.values())
+      this.#workLeft -= 1 + always.length + sometimes.length + cases.length;
     return shape;
   }
 
@@ -204,10 +212,10 @@ export class Shapes {
   ofProperty({ always, sometimes }: Property): Shape {
     const shape = this.of({ allOf: always });
     if (sometimes.length === 0) return shape;
-    const cases = anyOf(sometimes.map((part) => this.of(part)));
-    if (always.length === 0) return cases;
-    narrow(shape, { ...anything(), properties: propertiesOfAny([cases, anything()]) });
-    return { ...shape, types: shape.types ?? (fitsNothing(cases) ? undefined : cases.types) };
+    const inSome = anyOf(sometimes.map((part) => this.of(part)));
+    if (always.length === 0 && !fitsNothing(inSome)) return inSome;
+    narrow(shape, { ...anything(), properties: propertiesOfAny([inSome, anything()]) });
+    return { ...shape, types: shape.types ?? (fitsNothing(inSome) ? undefined : inSome.types) };
   }
 
   #target(reference: string): Json | undefined {
