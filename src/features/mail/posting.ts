@@ -54,7 +54,9 @@ export async function postMail(
   try {
     const letter = await letterOf(needs, delivery, parcel);
     if (letter === undefined) return undefined;
-    const envelope = parcel.envelope ?? recipientsOf(letter);
+    // A mail that is written anew may be for someone else by now, and must not take their link to the earlier address.
+    const waiting = recipientsOf(letter).filter((address) => parcel.envelope?.includes(address));
+    const envelope = waiting.length > 0 ? waiting : recipientsOf(letter);
     const posted = await send(needs, delivery, letter, envelope);
     return posted.map((problem) => ({ ...problem, to: problem.to ?? envelope }));
   } catch (error) {
