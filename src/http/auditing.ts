@@ -25,6 +25,7 @@ const TOLD = [
   "signature",
   "on",
   "emails",
+  "descendants",
   "to",
   "from",
   "connection",

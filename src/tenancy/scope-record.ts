@@ -36,6 +36,8 @@ const scopeRecord = z.object({
   variables: jsonObject,
   /** The kinds of alert that the scope wants. They are kept here because every commit may ask. */
   alerts: z.array(z.string()),
+  /** The scopes whose alerts cover this one and its descendants. It can be one of them itself. */
+  coveredBy: z.array(scopeId).optional(),
   grants: z.array(z.object({ principal: z.string(), role: keyRole })),
   throttling: throttling.optional(),
   /** Kept here because every commit that could queue a mail asks whether the scope can send one. */

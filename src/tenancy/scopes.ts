@@ -134,7 +134,7 @@ export class Scopes implements ScopeSource {
     }
     // Rewriting the top-level row makes two racing creations conflict, so the count holds.
     also.push({ type: scopeRow, id: top.id, before: top, after: top.value });
-    return newScope(id, parent.limits);
+    return { ...newScope(id, parent.limits), coveredBy: parent.coveredBy };
   }
 
   /** A deleted scope keeps its id for a day. Deleting and making it again would otherwise give a fresh quota. */

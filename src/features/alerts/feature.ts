@@ -1,29 +1,28 @@
 import { LRUCache } from "lru-cache";
-import { z } from "zod";
 import { logProblem } from "../../base/log.ts";
 import { effectHandler, whenDue } from "../../kernel/feature/handlers.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import { ALLOWANCE_NAMES, allowedBy } from "../../quota/allowances.ts";
 import { DAY, DAY_MS } from "../../quota/window.ts";
 import type { Ledgers } from "../../storage/ledger/ledgers.ts";
-import type { ScopeId } from "../../storage/store.ts";
 import { Outage } from "../../storage/store.ts";
 import type { Scopes } from "../../tenancy/scopes.ts";
 import type { ServiceFeature } from "../feature.ts";
-import type { DigestNeeds } from "./digest.ts";
+import { finishingCoverage } from "./coverage.ts";
 import { Digests, digestRow } from "./digest.ts";
 import type { Notice, RaiseAlert } from "./notice.ts";
-import { alertKind, notice } from "./notice.ts";
+import { alertKind } from "./notice.ts";
+import { alertEffect, audienceOf, noteStop, raisingAlerts, warnOfQuota } from "./raising.ts";
+import { relayAlerts } from "./relay.ts";
 import { alertRoutes } from "./routes.ts";
+import { alertComposer, type SendingNeeds, sendAlerts } from "./sending.ts";
 import { targetsRow } from "./targets.ts";
 
 const WARNING_SHARE = 0.8;
 
-const alertEffect = notice.extend({ kind: z.literal("alert") });
-
-interface Needs extends DigestNeeds {
+interface Needs extends Omit<SendingNeeds, "digests"> {
   ledgers: Ledgers;
-  scopes: Pick<Scopes, "get" | "getFresh" | "put">;
+  scopes: Pick<Scopes, "get" | "getFresh" | "list" | "update">;
 }
 
 function noticesOf({ instance, milestones, abandonedEffect }: Draft): Notice[] {
@@ -40,35 +39,43 @@ function noticesOf({ instance, milestones, abandonedEffect }: Draft): Notice[] {
 }
 
 /** Tells a scope's owners, by mail or webhook, of instances that stop and of quota that runs low. */
-export function alerts(needs: Needs) {
-  const { ledgers, scopes } = needs;
-  const digests = new Digests(needs);
+export function alerts(given: Needs) {
+  const { rows, ledgers, scopes } = given;
+  const needs = { ...given, digests: new Digests(rows) };
   /** When each scope was last warned of each allowance, which saves reading the digest at every debit. */
   const warnedAtMs = new LRUCache<string, number>({ max: 10_000 });
-  const wantedBy = async (scope: ScopeId) => (await scopes.get(scope))?.alerts ?? [];
 
   async function warnIfLow({ scope, spent, nowMs }: Draft): Promise<void> {
-    if (!(await wantedBy(scope.id)).includes("quota")) return;
+    const audience = await audienceOf(scopes, scope.id, "quota");
+    if (audience === undefined) return;
     const [ledger, limits] = [await ledgers.read(scope.id), allowedBy(scope.limits)];
     for (const allowance of ALLOWANCE_NAMES) {
       const key = `${scope.id} ${allowance}`;
       const isLow = DAY.used(ledger[allowance], nowMs) >= limits[allowance] * WARNING_SHARE;
       if (spent[allowance] && isLow && (warnedAtMs.get(key) ?? 0) <= nowMs - DAY_MS)
-        warnedAtMs.set(key, await digests.warn(scope.id, allowance));
+        warnedAtMs.set(key, await warnOfQuota(needs, scope.id, allowance, audience));
     }
   }
 
   return {
-    raiseAlert: digests.raise,
+    raiseAlert: raisingAlerts(needs),
+    composers: [alertComposer(needs)],
     routes: alertRoutes(needs),
     lastingSealedRows: [targetsRow],
-    dueHandlers: [whenDue(needs, digestRow, (scope) => digests.send(scope.id))],
-    effects: [effectHandler(alertEffect, (effect, context) => digests.note(effect, context))],
+    dueHandlers: [
+      whenDue(needs, digestRow, async (scope, { value }) => {
+        if (value.dueAtMs !== undefined) await sendAlerts(needs, scope.id);
+        if (value.upward) await relayAlerts(needs, scope.id);
+      }),
+      finishingCoverage(needs),
+    ],
+    effects: [effectHandler(alertEffect, (effect, context) => noteStop(needs, effect, context))],
 
     async onCommit(_before, draft) {
-      const notices = noticesOf(draft);
-      const wanted = notices.length > 0 ? await wantedBy(draft.scope.id) : [];
-      for (const each of notices) if (wanted.includes(each.alert)) draft.enqueueEffect({ kind: "alert", ...each });
+      for (const each of noticesOf(draft)) {
+        const audience = await audienceOf(scopes, draft.scope.id, each.alert);
+        if (audience) draft.enqueueEffect({ kind: "alert", ...each, audience });
+      }
     },
 
     /** Only after the debit is the total known. If this fails, the next debit warns. */

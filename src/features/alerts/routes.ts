@@ -2,13 +2,17 @@ import { z } from "zod";
 import { Refusal } from "../../base/refusal.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
-import type { RowStore } from "../../storage/row-store.ts";
-import type { Scopes } from "../../tenancy/scopes.ts";
 import { address } from "../mail/arguments.ts";
-import { alertKind } from "./notice.ts";
+import { type CoverageNeeds, chooseAlerts, coversDescendants } from "./coverage.ts";
+import { alertKind, chosenKind } from "./notice.ts";
 import { readTargets, retargeted, targetsRow } from "./targets.ts";
 
-const alertsView = z.object({ on: z.array(alertKind), emails: z.array(z.string()), webhook: z.string().nullable() });
+const alertsView = z.object({
+  on: z.array(chosenKind),
+  emails: z.array(z.string()),
+  webhook: z.string().nullable(),
+  descendants: z.boolean().optional(),
+});
 const common = { path: `${SCOPE}/alerts`, role: "admin" } as const;
 
 const webhook = z
@@ -16,27 +20,26 @@ const webhook = z
   .max(2000)
   .refine((url) => !URL.parse(url)?.username, "An address cannot hold a user name. Check the signature instead.");
 
-interface Needs {
-  rows: RowStore;
-  scopes: Pick<Scopes, "getFresh" | "put">;
+interface Needs extends CoverageNeeds {
   canMail: boolean;
 }
 
-export const alertRoutes = ({ rows, scopes, canMail }: Needs) => [
+export const alertRoutes = ({ rows, clock, scopes, canMail }: Needs) => [
   scopeRoute(
     {
       method: "put",
       operationId: "putAlerts",
       summary: "Say which alerts the scope wants, and where; the answer has the secret that signs the webhook",
       body: z.strictObject({
-        on: z.array(alertKind).default(alertKind.options),
+        on: z.array(chosenKind).default(alertKind.options),
         emails: z.array(address).max(10).default([]),
         webhook: webhook.nullish(),
+        descendants: z.boolean().optional().describe("Also the alerts of all descendants, present and future."),
       }),
       answers: { 200: alertsView.extend({ secret: z.string().optional() }) },
       ...common,
     },
-    async ({ scope, body: { on, emails, webhook = null }, audit }) => {
+    async ({ scope, body: { on, emails, webhook = null, descendants }, audit }) => {
       if (emails.length > 0 && !canMail)
         throw new Refusal("wrong-state", "This service cannot send mail. The operator can set WEIR_SMTP_URL.");
       const { after } = await rows.update(
@@ -46,8 +49,13 @@ export const alertRoutes = ({ rows, scopes, canMail }: Needs) => [
         (present) => retargeted(present, emails, webhook),
         audit.inScope,
       );
-      await scopes.put(scope.id, { alerts: emails.length > 0 || webhook !== null ? on : [] });
-      return { status: 200, body: { on, emails, webhook, secret: after?.webhook?.secret } };
+      const hasTargets = emails.length > 0 || webhook !== null;
+      const isCovering = hasTargets && descendants === true;
+      await chooseAlerts({ rows, clock, scopes }, scope.id, hasTargets ? on : [], isCovering);
+      return {
+        status: 200,
+        body: { on, emails, webhook, descendants: isCovering || undefined, secret: after?.webhook?.secret },
+      };
     },
   ),
 
@@ -60,7 +68,12 @@ export const alertRoutes = ({ rows, scopes, canMail }: Needs) => [
       ]);
       return {
         status: 200,
-        body: { on: alertsView.shape.on.parse(fresh.alerts), emails, webhook: webhook?.url ?? null },
+        body: {
+          on: alertsView.shape.on.parse(fresh.alerts),
+          emails,
+          webhook: webhook?.url ?? null,
+          descendants: coversDescendants(fresh) || undefined,
+        },
       };
     },
   ),

@@ -55,6 +55,7 @@ export const WORDS = {
   answers: "Answers",
   answeredFor: "for",
   more: "more",
+  alerts: "Alerts for",
   examples: "Such as",
   console: "Open in the console",
   footer: "This mail was sent automatically by",

@@ -1,4 +1,4 @@
-// The alerts that a scope is sent count each happening once.
+// The alerts that a scope is sent count each happening once, and so do those of an ancestor that covers it.
 import assert from "node:assert/strict";
 import { webhookUrl } from "../internet.js";
 import { below, pick, sleep } from "../virtual-time.js";
@@ -8,14 +8,16 @@ const KINDS = ["faulted", "suspended", "terminated"];
 const SCOPE_CACHE_MS = 5000;
 
 export async function scenario(world) {
-  const scope = await world.createScope();
+  const ancestor = await world.createScope();
+  await ancestor.must("PUT", "/alerts", { on: KINDS, webhook: webhookUrl(ancestor), descendants: true });
+  const scope = await world.createScope(undefined, { parent: ancestor });
   await scope.must("PUT", "/alerts", { on: KINDS, webhook: webhookUrl(scope) });
   await scope.publish("fail", [{ fail: { raise: { error: { type: "https://errors.test/failed", status: 500 } } } }]);
   await scope.publish("rest", [{ rest: { wait: "P1D" } }]);
   await sleep(SCOPE_CACHE_MS);
   /** By the webhook's id, by which a receiver knows a repeat. */
   const messages = new Map();
-  world.on("webhook", (webhook) => webhook.scope === scope && messages.set(webhook.id, webhook.content.alerts));
+  world.on("webhook", (webhook) => messages.set(webhook.id, webhook));
 
   async function cause(_each, index) {
     await sleep(below(pick([100, 100, 400_000])));
@@ -27,11 +29,17 @@ export async function scenario(world) {
   return async () => {
     await Promise.all(Array.from({ length: 3 + below(4) }, cause));
     await scope.untilIdle();
-    const alerts = [...messages.values()].flat();
-    for (const kind of KINDS) {
+    await ancestor.untilIdle();
+    for (const [receiver, kind] of [scope, ancestor].flatMap((each) => KINDS.map((kind) => [each, kind]))) {
+      const alerts = [...messages.values()]
+        .flatMap((webhook) => (webhook.scope === receiver ? webhook.content.alerts : []))
+        .filter((alert) => alert.scope === scope.id);
       const happened = [...scope.instances.values()].flatMap((each) => each.entries(`instance.${kind}`)).length;
       const told = alerts.reduce((sum, { type, count }) => sum + (type === kind ? count : 0), 0);
-      assert.ok(told === happened, `${happened} instances were ${kind}, and the alerts count ${told}`);
+      assert.ok(
+        told === happened,
+        `${happened} instances were ${kind}, and the alerts of ${receiver.id} count ${told}`,
+      );
     }
   };
 }

@@ -31,6 +31,7 @@ function Alerts() {
       on: ALERT_NAMES.filter((name) => name in typed),
       emails: listIn(typed.emails),
       webhook: typed.webhook || null,
+      descendants: "descendants" in typed,
     };
     const { secret } = await scope.request("PUT /alerts", { body });
     return secret ? (
@@ -46,7 +47,7 @@ function Alerts() {
     <section>
       <h2>Alerts</h2>
       <Loaded from={useLoad(() => scope.request("GET /alerts"))}>
-        {({ on, emails, webhook }) => (
+        {({ on, emails, webhook, descendants }) => (
           <Form action="Save alerts" submit={save}>
             <Input label="Mail to" name="emails" defaultValue={emails.join(", ")} />
             <Input label="Webhook" name="webhook" type="url" defaultValue={webhook ?? ""} />
@@ -59,6 +60,7 @@ function Alerts() {
                 defaultChecked={on.length === 0 || on.includes(name)}
               />
             ))}
+            <Input label="Also for descendants" name="descendants" type="checkbox" defaultChecked={descendants} />
           </Form>
         )}
       </Loaded>
