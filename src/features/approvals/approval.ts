@@ -25,6 +25,10 @@ export type Decision = z.infer<typeof decision>;
  */
 const seat = z.object({ who: z.string(), counts: z.boolean(), settles: z.boolean() });
 
+/** Places in `seats`, as runs from a first to a last. So a thousand seats mostly take no more room than one. */
+export const seatRuns = z.array(z.tuple([z.number(), z.number()]));
+export type SeatSet = z.infer<typeof seatRuns>;
+
 /** What an outcome has besides its name. */
 export const choice = z.object({
   name: z.string(),
@@ -63,6 +67,8 @@ export const approvalRecord = z.object({
   relieved: z.array(z.string()),
   /** The seat whose holder has claimed this task. */
   claimedBy: z.string().optional(),
+  /** The seats to whose present assignee a mail has been queued. */
+  mailed: seatRuns.optional(),
   /** The latest mails that could not be delivered. */
   undelivered: z.array(z.object({ to: z.string(), message: z.string(), atMs: z.number() })).optional(),
   /** Mail that is yet to be debited and queued. An optional one is dropped if it does not fit the quota. */

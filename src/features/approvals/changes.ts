@@ -12,6 +12,8 @@ import { calendarFor } from "../calendar/rows.ts";
 import { type Approval, awaited, type Decision, outcomeOf, seatAnswered } from "./approval.ts";
 import { change } from "./change.ts";
 import { approvalsOf } from "./fields.ts";
+import { mailedWithout } from "./mails/asked.ts";
+import { tellOfClosing, tellOfRelief } from "./mails/queue.ts";
 import type { Actor } from "./refusals.ts";
 import { nextReminder } from "./times.ts";
 
@@ -28,6 +30,7 @@ export function close(
       outcome === undefined ? fault("timeout", `Nobody settled "${title}" before it was due.`).error : undefined;
     addInput(draft, { kind: "outcome", atMs, bookmark, error, output: toJson({ outcome, decisions }) });
   }
+  tellOfClosing(draft, approval);
   return change(draft, approval, { ...approval, status, outcome, closedAtMs: atMs }, "closed", { status, outcome });
 }
 
@@ -87,7 +90,13 @@ export function reassign(draft: Draft, approval: Approval, from: string, to: str
   const seats = approval.seats.map((seat) => (seat.who === from ? { ...seat, who: to } : seat));
   const relieved = [...approval.relieved.filter((who) => who !== to), from].slice(-100);
   const claimedBy = approval.claimedBy === from ? to : approval.claimedBy;
-  return change(draft, approval, { ...approval, seats, relieved, claimedBy }, "reassigned", { from, to, by });
+  const mailed = mailedWithout(approval, from);
+  tellOfRelief(draft, approval, from);
+  return change(draft, approval, { ...approval, seats, relieved, claimedBy, mailed }, "reassigned", {
+    from,
+    to,
+    by,
+  });
 }
 
 export function claim(draft: Draft, task: Approval, actor: Actor): Approval {

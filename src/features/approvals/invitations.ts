@@ -11,6 +11,7 @@ import { isAddress } from "../mail/arguments.ts";
 import { MAX_LETTERS_AT_ONCE } from "../mail/letters.ts";
 import { approvalFields, approvalsOf } from "./fields.ts";
 import { holders } from "./holders.ts";
+import { mailedWith } from "./mails/asked.ts";
 import { type InvitationNeeds, queueOwed } from "./mails/queue.ts";
 
 export const owesInvitations = (instance: Instance) => approvalsOf(instance).some(({ owed }) => owed.length > 0);
@@ -29,15 +30,15 @@ export async function queueInvitations(
     if (approval.owed.length === 0) return approval;
     // Without a mail server or an address, people find the approval in their inbox.
     const held = delegates && holders(approval, delegates);
-    const wanted = held ? approval.owed.filter(({ who }) => isAddress(held.get(who) ?? who)) : [];
+    const wanted = held ? approval.owed.filter(({ who }) => isAddress(who) || isAddress(held.get(who) ?? who)) : [];
     const sent = wanted.slice(0, Math.min(quota, MAX_LETTERS_AT_ONCE) - queued);
-    queueOwed(needs, draft, approval, sent);
+    queueOwed(draft, approval, sent);
     queued += sent.length;
     // A reminder that does not fit the mail quota is dropped. Suspending the instance for it could end the approval.
     const owed = wanted
       .slice(sent.length)
       .filter(({ why, isOptional = why === "reminded" }) => !isOptional || queued < quota);
-    return { ...approval, owed };
+    return { ...approval, owed, mailed: mailedWith(approval, sent) };
   });
   approvalFields.set(draft, { approvals });
   return !owesInvitations(draft.instance) || holdBack(draft, "emails", 1, ledger);

@@ -20,6 +20,7 @@ import * as indexes from "./indexes.js";
 import * as instances from "./instances.js";
 import * as largeApprovals from "./large-approvals.js";
 import * as mail from "./mail.js";
+import * as notices from "./notices.js";
 import * as quota from "./quota.js";
 import * as schedules from "./schedules.js";
 import * as scopeDeletion from "./scope-deletion.js";
@@ -45,6 +46,7 @@ export const FEATURES = {
   instances,
   largeApprovals,
   mail,
+  notices,
   quota,
   schedules,
   scopeDeletion,

@@ -14,6 +14,8 @@ const ALLOWANCES = {
     limit: "emailsPerDay",
     spanMs: DAY_MS - 2 * HOUR_MS,
     identify: ({ id, address }) => `${id} ${address}`,
+    // Each of these stands on an invitation that was debited, which notices.js checks.
+    isFree: ({ subject }) => /^(Decided|Done|Expired|Cancelled|Reassigned): /.test(subject),
   },
 };
 
@@ -23,12 +25,12 @@ function debited(scope, allowance) {
 }
 
 export function invariants(world) {
-  for (const [allowance, { event, limit, spanMs, identify = (each) => each }] of Object.entries(ALLOWANCES)) {
+  for (const [allowance, { event, limit, spanMs, isFree, identify = (each) => each }] of Object.entries(ALLOWANCES)) {
     const seen = new Set();
     const timesByScope = new Map();
     world.on(event, (arrival) => {
       const { scope } = arrival;
-      if (scope.isDoomed || seen.has(identify(arrival))) return;
+      if (scope.isDoomed || isFree?.(arrival) || seen.has(identify(arrival))) return;
       seen.add(identify(arrival));
       const recent = [...(timesByScope.get(scope) ?? []), nowMs()].filter((atMs) => atMs > nowMs() - spanMs);
       timesByScope.set(scope, recent);
