@@ -143,7 +143,7 @@ function listFeatures({
     startOnEvent,
   });
   const { awaitReply, ...replying } = replies({ rows, instances, committer, programs, fileStore, stopping });
-  const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, scopes, canMail: canMail({}), publicUrl });
+  const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, scopes, canMail, publicUrl });
   const conversations = new Conversations({ rows, clock, ledgers, sender: callSender, connectors, stopping });
   const mailboxes = graphMailboxes({ rows, conversations });
   const inbound = { clock, scopes, rateLimit, intake, publicUrl, fileStore, awaitReply };
@@ -156,7 +156,7 @@ function listFeatures({
     scopes,
     filterJobs,
     keyring,
-    canMail: canMail({}),
+    canMail,
     publicUrl,
     fileStore,
     raiseAlert,

@@ -3,7 +3,7 @@ import type { Feature } from "../kernel/feature/feature.ts";
 import type { RowType } from "../storage/rows.ts";
 import type { ScopeId } from "../storage/store.ts";
 import type { WorkflowObserver } from "../tenancy/publisher.ts";
-import type { Composer } from "./mail/composer.ts";
+import type { Composer } from "./composer.ts";
 
 /** A feature as `service.ts` lists it: its hooks into the kernel and the catalogue, and its part of the API. */
 export interface ServiceFeature extends Feature, WorkflowObserver {

@@ -64,7 +64,7 @@ export function alerts(given: Needs) {
     lastingSealedRows: [targetsRow],
     dueHandlers: [
       whenDue(needs, digestRow, async (scope, { value }) => {
-        if (value.dueAtMs !== undefined) await sendAlerts(needs, scope.id);
+        if (value.dueAtMs !== undefined) await sendAlerts(needs, scope);
         if (value.upward) await relayAlerts(needs, scope.id);
       }),
       finishingCoverage(needs),

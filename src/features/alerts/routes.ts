@@ -3,6 +3,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
 import { address } from "../mail/arguments.ts";
+import { CANNOT_MAIL, type CanMail } from "../mail/can-mail.ts";
 import { type CoverageNeeds, chooseAlerts, coversDescendants } from "./coverage.ts";
 import { alertKind, chosenKind } from "./notice.ts";
 import { readTargets, retargeted, targetsRow } from "./targets.ts";
@@ -21,7 +22,7 @@ const webhook = z
   .refine((url) => !URL.parse(url)?.username, "An address cannot hold a user name. Check the signature instead.");
 
 interface Needs extends CoverageNeeds {
-  canMail: boolean;
+  canMail: CanMail;
 }
 
 export const alertRoutes = ({ rows, clock, scopes, canMail }: Needs) => [
@@ -40,8 +41,7 @@ export const alertRoutes = ({ rows, clock, scopes, canMail }: Needs) => [
       ...common,
     },
     async ({ scope, body: { on, emails, webhook = null, descendants }, audit }) => {
-      if (emails.length > 0 && !canMail)
-        throw new Refusal("wrong-state", "This service cannot send mail. The operator can set WEIR_SMTP_URL.");
+      if (emails.length > 0 && !canMail(scope)) throw new Refusal("wrong-state", CANNOT_MAIL);
       const { after } = await rows.update(
         scope.id,
         targetsRow,

@@ -23,7 +23,9 @@ export async function queueInvitations(
   ledger?: ScopeLedger,
 ): Promise<boolean> {
   if (!isActive(draft.instance) || !owesInvitations(draft.instance)) return true;
-  const delegates = needs.canMail ? await readDelegates(needs.rows, draft.scope.id, draft.nowMs) : undefined;
+  const delegates = needs.canMail(draft.scope)
+    ? await readDelegates(needs.rows, draft.scope.id, draft.nowMs)
+    : undefined;
   const quota = remainingQuota(draft, "emails", ledger);
   let queued = 0;
   const approvals = approvalsOf(draft.instance).map((approval) => {

@@ -4,9 +4,9 @@ import { Refusal } from "../../base/refusal.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import { type Letter, type Posted, recipientsOf } from "../../outbound/mail.ts";
 import { Outage } from "../../storage/store.ts";
+import type { Composer } from "../composer.ts";
 import type { FileStore } from "../files/file-store.ts";
 import { openAttachments } from "./attachments.ts";
-import type { Composer } from "./composer.ts";
 import type { MailParcel } from "./outbox.ts";
 import type { Way } from "./ways.ts";
 

@@ -1,8 +1,10 @@
 // Moves notices to the outbox, a page at a time. Each page leaves its row in the same transaction, so it goes once.
+
 import type { Scope, ScopeSource } from "../../../kernel/instance/scope.ts";
 import { allowedBy } from "../../../quota/allowances.ts";
 import { MINUTE_MS } from "../../../quota/window.ts";
 import type { Stored } from "../../../storage/rows.ts";
+import type { CanMail } from "../../mail/can-mail.ts";
 import { composedMail } from "../../mail/outbox.ts";
 import { approvalId } from "../approval.ts";
 import type { FindNeeds } from "../find.ts";
@@ -16,7 +18,7 @@ const WAIT_FOR_QUOTA_MS = 15 * MINUTE_MS;
 
 export interface NoticeNeeds extends FindNeeds {
   scopes: ScopeSource;
-  canMail: boolean;
+  canMail: CanMail;
 }
 
 /** Results come last and one at a time, because each may have to wait for quota. */
@@ -51,7 +53,7 @@ export async function queueNotices(needs: NoticeNeeds, scope: Scope, before: Sto
   });
   const { abouts, left } = nextPage(before.value);
   const [first] = abouts;
-  if (!canMail || first === undefined) {
+  if (!canMail(scope) || first === undefined) {
     await rows.commitIfUnchanged(scope.id, leaving([]));
     return;
   }

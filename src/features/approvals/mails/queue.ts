@@ -1,8 +1,10 @@
 // Where an approval's changes become mail.
+
 import { randomUUID } from "node:crypto";
 import type { Draft } from "../../../kernel/instance/draft.ts";
 import type { RowType } from "../../../storage/rows.ts";
 import { isAddress } from "../../mail/arguments.ts";
+import type { CanMail } from "../../mail/can-mail.ts";
 import { composedMail, type Dispatch, dispatchRow } from "../../mail/outbox.ts";
 import { type Approval, approvalId } from "../approval.ts";
 import type { LinkNeeds } from "../links.ts";
@@ -11,7 +13,7 @@ import { askedSeats, seatSet } from "./asked.ts";
 import { type Notices, noticesRow } from "./rows.ts";
 
 export interface InvitationNeeds extends LinkNeeds {
-  canMail: boolean;
+  canMail: CanMail;
 }
 
 /** A transaction takes only 100 writes, so however many approvals a commit changes, their mail shares one row. */

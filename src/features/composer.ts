@@ -1,7 +1,7 @@
 // Mail that is written as it leaves. The outbox stores only what it is about, so it says what is true by then.
-import type { Json } from "../../base/json.ts";
-import type { Scope } from "../../kernel/instance/scope.ts";
-import type { Letter } from "../../outbound/mail.ts";
+import type { Json } from "../base/json.ts";
+import type { Scope } from "../kernel/instance/scope.ts";
+import type { Letter } from "../outbound/mail.ts";
 
 export interface Composer {
   topic: string;
