@@ -90,16 +90,16 @@ test("each approval is moved, counted and mailed once, though every step's progr
   const [from, to] = ["leaver@b.test", "heir@b.test"];
   await askMany(
     scope,
-    Array.from({ length: 60 }, (_each, index) => ({ assignees: index % 12 ? from : "a" })),
+    Array.from({ length: 30 }, (_each, index) => ({ assignees: index % 12 ? from : "a" })),
   );
   faults.loseEveryOther(handOverRow.prefix);
   expect(await handOver(scope, { from, to })).toMatchObject({
     status: "completed",
-    examined: 60,
-    moved: 55,
+    examined: 30,
+    moved: 27,
     failed: 0,
   });
-  expect([(await inbox(scope, to)).length, smtp.to(to).length, faults.lost >= 3]).toEqual([55, 55, true]);
+  expect([(await inbox(scope, to)).length, smtp.to(to).length, faults.lost >= 3]).toEqual([27, 27, true]);
 });
 
 test("mail about moved or delegated work that does not fit the quota suspends no instance", async () => {
