@@ -59,6 +59,25 @@ describe("those who were asked get one notice", () => {
     await expectMails(...titles.map((title) => `ann Cancelled: ${title}`));
   });
 
+  test("when they are more than fit one page", async () => {
+    const names = Array.from({ length: 120 }, (_each, index) => `p${index}`);
+    const approval = await ask(await weir.scope(), { assignees: addresses(...names), rule: "first" });
+    await expectMails(...asked(...names));
+    await approval.answer("p50@example.com");
+    await expectMails(...names.flatMap((name) => (name === "p50" ? [] : `${name} Decided: Pay?`)));
+  });
+
+  test("but not if a hand-over's invitation was dropped for want of quota", async () => {
+    const scope = await weir.scope({ emailsPerDay: 1 });
+    const approval = await ask(scope, { assignees: ann });
+    await expectMails(...asked("ann"));
+    await scope.ok("POST", "/hand-overs", { from: ann, to: bob });
+    await expectMails("ann Reassigned: Pay?");
+    await scope.command(approval.instance, "cancel");
+    await scope.until(approval.instance, "cancelled");
+    await expectMails();
+  });
+
   test("when another claims a task and does it", async () => {
     const scope = await weir.scope();
     const instance = await scope.begin([{ book: asking("Book", [ann, bob], "task") }]);

@@ -32,9 +32,9 @@ const STYLE_OF_TAG: Record<string, string> = {
 /** The text between the tags is escaped already, so each `<` starts a tag. */
 const styled = (details: string) =>
   raw(
-    details.replaceAll(/<(\w+)/g, (start, tag) =>
-      STYLE_OF_TAG[tag] ? `${start} style="${STYLE_OF_TAG[tag]}"` : start,
-    ),
+    details
+      .replaceAll("<th>", '<th align="left">')
+      .replaceAll(/<(\w+)/g, (start, tag) => (STYLE_OF_TAG[tag] ? `${start} style="${STYLE_OF_TAG[tag]}"` : start)),
   );
 
 /** Outlook does not know `white-space`. */
