@@ -8,7 +8,7 @@ const VALUE = `"[^"]*"?|'[^']*'?|[^\\t\\n\\f\\r >]*`;
 const SPACE = "[\\t\\n\\f\\r ]*";
 /** A tag, the start of one that data would name, or data between tags. Outlook reads the tags in a comment too. */
 const PART = new RegExp(`<(?:[/?]|!-?)?(?=${HOLE})|</?[a-z](?:[^>=]+|=${SPACE}(?:${VALUE}))*>?|${HOLE}`, "gi");
-const IN_TAG = new RegExp(`([^\\t\\n\\f\\r /=]*)(?:(${SPACE}=${SPACE})(${VALUE}))?`, "g");
+const IN_TAG = new RegExp(`([^\\t\\n\\f\\r /=]*)(${SPACE})(?:(=${SPACE})(${VALUE}))?`, "g");
 
 const LINKS = /^(?:(?:xlink:)?href|src|srcset|(?:form)?action|background|poster|cite|data|ping|longdesc)$/;
 const SAFE_LINK = /^(?:(?:https?|mailto|tel|cid):|data:image\/(?:png|gif|jpeg|webp)[;,])/;
@@ -74,8 +74,8 @@ class Joiner {
     const [, end, name] = /^<(\/?)(script|style)[\s/>]/.exec(tag.slice(0, 9).toLowerCase()) ?? [];
     if (name && (this.#within ?? name) === name) this.#within = end ? undefined : name;
     if (!tag.includes(HOLE)) return tag;
-    return tag.replaceAll(IN_TAG, (_all, key: string, equals = "", value = "") => {
-      const start = this.#refuse(key, "in a tag, outside the value of an attribute") + equals;
+    return tag.replaceAll(IN_TAG, (_all, key: string, space: string, equals = "", value = "") => {
+      const start = this.#refuse(key, "in a tag, outside the value of an attribute") + space + equals;
       return start + (value.includes(HOLE) ? this.#attribute(key.toLowerCase(), value) : value);
     });
   }

@@ -35,6 +35,9 @@ const withoutMarks = (text: string, fence: string) =>
     .filter((_part, index) => index % 2 === 0)
     .join("");
 
+/** jq's own copies its result for each item, which the marks would make slow. */
+const JOIN = `def join($between): [.[] | if . == null then "" else tostring end] | [.[0], (.[1:][] | $between, .)] | add // "";`;
+
 /** `raw_html` marks all of its input. `@html` puts an empty mark before each entity that it writes. */
 const definitionsWith = (fence: string, literalFence: string) => `
   def __without($fence): split($fence) | [.[range(0; length; 2)]] | add // "";
@@ -56,10 +59,13 @@ const ENTITIES: Record<string, string> = {
 function piecesOf(result: string, fence: string): Piece[] {
   const parts = result.split(fence);
   const pieces: Piece[] = [];
+  const copies = new Map(
+    [...new Set(parts.filter((_part, index) => index % 2 === 1))].map((each) => [each, shown(each)]),
+  );
   for (let index = 0; index < parts.length; index += 2) {
     const given = parts[index] ?? "";
     const text = parts[index - 1] === "" ? given.replace(/^&#?\w+;/, (entity) => ENTITIES[entity] ?? entity) : given;
-    const copy = shown(parts[index + 1] ?? "");
+    const copy = copies.get(parts[index + 1] ?? "") ?? "";
     const end = text.slice(Math.max(0, text.length - copy.length));
     const markup = end.toLowerCase() === copy.toLowerCase() ? end : "";
     pieces.push(
@@ -125,7 +131,8 @@ export class Origins {
       const text = token.text.replaceAll(/[<>&"'=]+|[^<>&"'=]+/g, (piece) => marked(piece, this.#literalFence));
       return toJson(text).slice(1, -1);
     });
-    const result = this.#evaluate(definitions + source.join(""));
+    const text = definitions + source.join("");
+    const result = this.#evaluate((/\bjoin\b/.test(text) ? JOIN : "") + text);
     return typeof result === "string" ? result : undefined;
   }
 }
