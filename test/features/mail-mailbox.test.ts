@@ -52,6 +52,8 @@ test("approvals and alerts use the mailbox, and without it the scope cannot mail
   const { office, scope, send } = await setUp();
   const alerts = { on: ["faulted"], emails: ["admin@example.com"] };
   await scope.ok("PUT", "/alerts", alerts);
+  const logo = Buffer.from("GIF89a\x01\0\x01\0\0\0\0;", "latin1");
+  await scope.ok("PUT", "/branding", { logo: logo.toString("base64") });
   await ask(scope, { assignees: ["lead@example.com"] });
   await scope.run("do: [{fail: {set: '${ error }'}}]");
   const recipients = () =>
@@ -60,6 +62,8 @@ test("approvals and alerts use the mailbox, and without it the scope cannot mail
       .flatMap(({ to }) => to)
       .sort();
   await skippingAhead(weir, "PT1M", recipients).toEqual(["admin@example.com", "lead@example.com"]);
+  const [{ html, attachments }] = office.sentMail();
+  expect([attachments[0].content, html]).toEqual([logo, expect.stringContaining(`cid:${attachments[0].contentId}`)]);
 
   await scope.ok("DELETE", "/mail");
   expect(await scope.ok("GET", "/mail")).toEqual({ via: "none", connection: null, from: null });

@@ -25,7 +25,7 @@ const escapedWithoutQuotes = (text: string) => text.replaceAll(/[&<>"'`=\s]/g, e
 const isSafeLink = (link: string) =>
   !/^[\0- ]*\/?\\/.test(link) && SAFE_LINK.test(URL.parse(link, "https://relative.invalid")?.href ?? "");
 
-export interface Joined {
+interface Joined {
   html: string;
   /** Some of the data would have been markup, a link or a style, and was kept from it. */
   hasDoubts: boolean;

@@ -13,7 +13,7 @@ import { dispatching } from "./outbox.ts";
 
 export const MAX_LETTERS_AT_ONCE = 100;
 
-export function queueLetters(draft: Draft, letters: readonly Omit<Letter, "id">[]): void {
+function queueLetters(draft: Draft, letters: readonly Omit<Letter, "id">[]): void {
   if (letters.length === 0) return;
   const parcels = letters.map((each) => ({ ...letter.parse({ ...each, id: randomUUID() }), kind: "letter" as const }));
   draft.also.push(dispatching(parcels, draft.nowMs, draft.instance.id));
