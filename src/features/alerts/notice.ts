@@ -4,7 +4,6 @@ import type { ScopeId } from "../../storage/store.ts";
 
 /** A scope that names none gets these. */
 export const alertKind = z.enum(["quota", "suspended", "expiring", "terminated", "faulted"]);
-export type AlertKind = z.infer<typeof alertKind>;
 
 /** What `on` can name. */
 export const chosenKind = z.enum([...alertKind.options, "undelivered"]);
@@ -14,7 +13,7 @@ export const notice = z.object({ alert: alertKind, reason: z.string().optional()
 export type Notice = z.infer<typeof notice>;
 
 /** These are about no instance, and work would stop unseen without them, so a scope that takes alerts gets them all. */
-export const troubleKind = z.enum(["connection", "watch"]);
+const troubleKind = z.enum(["connection", "watch"]);
 
 export const alertType = z.enum([...chosenKind.options, ...troubleKind.options]);
 export type AlertType = z.infer<typeof alertType>;
