@@ -15,6 +15,8 @@ export const letter = z.object({
   text: z.string(),
   html: z.string().optional(),
   attachments: z.array(storedFile).optional(),
+  /** It only says that an answer is no longer needed. A workflow's test lists these apart from other mail. */
+  isNotice: z.boolean().optional(),
   /** Small pictures that `html` shows as `cid:ID`. */
   images: z.array(z.object({ id: z.string(), contentType: z.string(), base64: z.string() })).optional(),
 });

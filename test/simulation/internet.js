@@ -55,7 +55,7 @@ export function internet(world) {
     return { kind: "response", status: isTaken ? 200 : 503, headers: {}, body: "" };
   }
 
-  async function takeLetter({ id, to, subject }) {
+  async function takeLetter({ id, envelope: to, subject }) {
     await sleep(below(100));
     if (random() < 0.2) return [{ isFinal: false, detail: "451" }];
     const refused = to.filter((address) => address.startsWith("nobody@"));

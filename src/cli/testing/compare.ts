@@ -14,6 +14,11 @@ function narrowed(actual: unknown, expected: unknown): unknown {
   return Object.fromEntries(Object.keys(expected).map((name) => [name, own(actual, name) ?? null]));
 }
 
+/** An item that the test does not expect is shown by the fields of `brief`. */
+function eachNarrowed(actual: readonly object[], expected: readonly object[] | undefined, brief: object): unknown[] {
+  return actual.map((each, index) => narrowed(each, expected?.[index] ?? brief));
+}
+
 function narrowedHeaders(headers: Record<string, string>, expected: object = {}): object {
   return Object.fromEntries(Object.keys(expected).map((name) => [name, own(headers, name.toLowerCase()) ?? null]));
 }
@@ -40,10 +45,12 @@ interface Seen {
   instance: Instance | undefined;
   instances: number;
   reply: SeenReply | null;
+  approvals: readonly object[];
 }
 
 /** How the run differs from what was expected, or undefined if it does not. */
-export function difference(expected: Expectation, { instance, instances, reply }: Seen, outside: Outside) {
+export function difference(expected: Expectation, seen: Seen, outside: Outside) {
+  const { instance, instances, reply, approvals } = seen;
   const { standIn } = outside;
   const requests = outside.calls.length + (standIn?.requests.length ?? 0);
   const { maxRequests = requests } = expected;
@@ -53,7 +60,9 @@ export function difference(expected: Expectation, { instance, instances, reply }
     error: narrowed(instance?.error, expected.error),
     suspension: narrowed(instance?.suspension, expected.suspension),
     calls: outside.calls.map((call, index) => narrowedCall(call, expected.calls?.[index], outside.files)),
-    mails: outside.mails.map((mail, index) => narrowed(mail, expected.mails?.[index] ?? { to: "", subject: "" })),
+    mails: eachNarrowed(outside.mails, expected.mails, { to: "", subject: "" }),
+    notices: eachNarrowed(outside.notices, expected.notices, { to: "", subject: "" }),
+    approvals: eachNarrowed(approvals, expected.approvals, { title: "", status: "" }),
     reply:
       reply && narrowed({ ...reply, headers: narrowedHeaders(reply.headers, expected.reply?.headers) }, expected.reply),
     maxRequests: Math.max(requests, maxRequests),

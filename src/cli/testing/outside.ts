@@ -20,9 +20,13 @@ export function fitsUrl(pattern: string, url: string): boolean {
   return new RegExp(`^${source}${pattern.includes("?") ? "" : "(\\?.*)?"}$`).test(url);
 }
 
+const listed = (headers: Record<string, string[]>) =>
+  Object.fromEntries(Object.entries(headers).map(([name, addresses]) => [name, addresses.join(", ")]));
+
 export class Outside {
   calls: { method: string; url: string; headers: Record<string, string>; body?: Json; bytes?: Buffer }[] = [];
   mails: SeenMail[] = [];
+  notices: SeenMail[] = [];
   unmocked: string[] = [];
   readonly neverPauses = true;
   #uses = new Map<Mock, number>();
@@ -38,15 +42,18 @@ export class Outside {
   };
 
   readonly mailer: Mailer = {
-    send: async ({ to, subject, text }) => {
-      this.mails.push({ to: to.join(", "), subject, text });
+    send: async ({ to, cc = [], bcc = [], replyTo = [], subject, text, html, attachments = [], isNotice }) => {
+      (isNotice ? this.notices : this.mails).push({
+        ...listed({ to, cc, bcc, replyTo }),
+        ...{ subject, text, html, attachments: attachments.map(({ name }) => name) },
+      });
       return [];
     },
     close: () => undefined,
   };
 
   begin(mocks: readonly Mock[], files: Outside["files"], standIn: StandIn): void {
-    Object.assign(this, { calls: [], mails: [], unmocked: [], files, standIn });
+    Object.assign(this, { calls: [], mails: [], notices: [], unmocked: [], files, standIn });
     this.#graphMails = 0;
     this.#uses = new Map(mocks.map((mock) => [mock, 0]));
   }
@@ -54,8 +61,8 @@ export class Outside {
   #noteGraphMails(): void {
     const fresh = this.standIn?.sentMail().slice(this.#graphMails) ?? [];
     this.#graphMails += fresh.length;
-    for (const { to, cc, bcc, attachments, ...same } of fresh) {
-      const addresses = { to: to.join(", "), cc: cc.join(", "), bcc: bcc.join(", ") };
+    for (const { to, cc, bcc, replyTo, attachments, ...same } of fresh) {
+      const addresses = listed({ to, cc, bcc, replyTo });
       this.mails.push({ ...same, ...addresses, attachments: attachments.map(({ name }) => name) });
     }
   }

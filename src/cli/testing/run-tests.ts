@@ -16,6 +16,7 @@ import { blaming } from "./microsoft365/mistakes.ts";
 import { isTenantStep } from "./microsoft365/spec.ts";
 import { takeStep } from "./microsoft365/steps.ts";
 import { troubledWatches } from "./microsoft365/watches.ts";
+import { actAsPerson, approvalsOf, isPeopleStep } from "./people.ts";
 import { Rig } from "./rig.ts";
 import { type Mock, readTestFile, type Step, type TestCase, type TestFile } from "./spec.ts";
 
@@ -47,6 +48,8 @@ async function prepare(
     await scope.request("PUT /secrets/{name}", { name, body: { value, plain: own(plain, name) } });
   for (const [name, members] of Object.entries({ ...file.groups, ...test.groups }))
     await scope.request("PUT /groups/{name}", { name, body: { members } });
+  const calendar = test.calendar ?? file.calendar;
+  if (calendar) await scope.request("PUT /calendar", { body: calendar });
   const others = (file.with ?? []).map((other) => join(dirname(path), other));
   const beside = [".yaml", ".yml", ".json"].map((ending) => path.replace(TEST_SUFFIX, ending));
   const tested = file.workflow ? join(dirname(path), file.workflow) : (beside.find(existsSync) ?? beside[0] ?? "");
@@ -70,16 +73,9 @@ async function prepare(
   return name;
 }
 
-async function act(scope: ScopeClient, step: Step): Promise<void> {
-  if ("event" in step) {
-    const { extensions, ...given } = step.event;
-    const body = { specversion: "1.0", id: randomUUID(), source: "/weir/test", ...extensions, ...given };
-    await scope.request("POST /events", { body });
-  }
-  if (!("decide" in step)) return;
-  const [approval] = await scope.all("GET /approvals", { query: { status: "open", assignee: step.decide.by } });
-  if (approval === undefined) throw new Failure("failed", `No open approval waits for ${step.decide.by}.`);
-  await scope.request("POST /approvals/{id}/decisions", { id: approval.id, body: step.decide });
+async function sendEvent(scope: ScopeClient, { extensions, ...given }: Extract<Step, { event: object }>["event"]) {
+  const body = { specversion: "1.0", id: randomUUID(), source: "/weir/test", ...extensions, ...given };
+  await scope.request("POST /events", { body });
 }
 
 async function readNamedFiles(path: string, test: TestCase, mocks: readonly Mock[], { sites }: Declared) {
@@ -118,7 +114,8 @@ async function runTest(rig: Rig, id: string, path: string, file: TestFile, test:
   for (const [index, step] of [...steps, { expect: test.expect }].entries()) {
     const instances = (await scope.all("GET /instances", { query: { workflow } })).reverse();
     for (const each of instances) ids.add(each.id);
-    await act(scope, step);
+    if ("event" in step) await sendEvent(scope, step.event);
+    if (isPeopleStep(step)) await actAsPerson(scope, step, (name) => join(dirname(path), name));
     if (isTenantStep(step)) blaming(`In step ${index + 1}`, () => takeStep(standIn, step, files));
     if ("command" in step) await scope.request(`POST /instances/{id}/${step.command}`, { id: started() });
     if ("hook" in step) await rig.partner.callHook(scope, step.hook);
@@ -128,7 +125,8 @@ async function runTest(rig: Rig, id: string, path: string, file: TestFile, test:
     const mayBeNone = ids.size === 0 && step.expect.instances !== undefined;
     const instance = mayBeNone ? undefined : await scope.request("GET /instances/{id}", { id: started() });
     const reply = step.expect.reply === undefined ? null : await rig.partner.replyFrom(id, started());
-    const differs = difference(step.expect, { instance, instances: ids.size, reply }, rig.outside);
+    const approvals = step.expect.approvals && instance ? await approvalsOf(scope, instance.id) : [];
+    const differs = difference(step.expect, { instance, instances: ids.size, reply, approvals }, rig.outside);
     if (differs === undefined) continue;
     const shown = instances
       .slice(0, MAX_DESCRIBED)

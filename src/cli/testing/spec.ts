@@ -1,5 +1,6 @@
 // The form of a workflow's test file.
 import { z } from "zod";
+import { givenCalendar } from "../../features/calendar/routes.ts";
 import { ACTIONS } from "../../kernel/execute/commands.ts";
 import { status } from "../../kernel/instance/record.ts";
 import { json, jsonObject } from "../../language/model/parts.ts";
@@ -8,6 +9,7 @@ import { isoDuration, limitsSchema } from "../../quota/limits.ts";
 import { located, readYaml } from "../files.ts";
 import { Failure } from "../output.ts";
 import { declarations, expectedState, tenantSteps } from "./microsoft365/spec.ts";
+import { expectedApprovals, peopleSteps } from "./people.ts";
 import { expectedReply, hookRequest, sentRequest } from "./requests.ts";
 
 const answer = z.strictObject({
@@ -31,10 +33,10 @@ const mock = answer
   );
 export type Mock = z.infer<typeof mock>;
 
-/** Only a mail sent through Graph has more than `to`, `subject` and `text`. */
+/** Only a mail sent through Graph has `from`. */
 const mail = z
   .strictObject({
-    ...{ from: z.string(), to: z.string(), cc: z.string(), bcc: z.string() },
+    ...{ from: z.string(), to: z.string(), cc: z.string(), bcc: z.string(), replyTo: z.string() },
     ...{ subject: z.string(), text: z.string(), html: z.string(), attachments: z.array(z.string()) },
   })
   .partial();
@@ -59,6 +61,9 @@ const expectation = z
       )
       .optional(),
     mails: z.array(mail).optional(),
+    /** The mails that tell assignees that their answer is no longer needed. They are not among `mails`. */
+    notices: z.array(mail).optional(),
+    approvals: expectedApprovals.optional(),
     reply: expectedReply.optional(),
     maxRequests: z.int().min(0).optional(),
     /** How many of the workflow have started. */
@@ -83,15 +88,8 @@ const step = z.union([
   z.strictObject({ command: z.enum(ACTIONS) }),
   z.strictObject({ hook: hookRequest }),
   z.strictObject({ callback: sentRequest }),
-  z.strictObject({
-    decide: z.strictObject({
-      by: z.string(),
-      outcome: z.string(),
-      comment: z.string().optional(),
-      data: json.optional(),
-    }),
-  }),
   z.strictObject({ expect: expectation }),
+  ...peopleSteps,
   ...tenantSteps,
 ]);
 export type Step = z.infer<typeof step>;
@@ -105,6 +103,7 @@ const surroundings = z.strictObject({
   /** By secret, the fields that are not masked. */
   plain: z.record(z.string(), z.array(z.string())).optional(),
   groups: z.record(z.string(), z.array(z.string())).optional(),
+  calendar: givenCalendar.optional(),
   mocks: z.array(mock).optional(),
   ...declarations.shape,
 });

@@ -68,7 +68,8 @@ function open(step: Step<"built-in">, request: ApprovalOpening["request"]): void
   const problem = sizeProblem(request) ?? approvalProblem(request);
   if (problem) throw fault("validation", problem);
   for (const { path, form } of formsIn(request)) {
-    const unusable = run.evaluator.schemaProblem(form) ?? formProblem(form);
+    // A form that nobody can fill in is refused only at publish. A running workflow's request can still be turned down.
+    const unusable = run.evaluator.schemaProblem(form);
     if (unusable) throw fault("validation", `with.${path.join(".")}: ${unusable}`);
   }
   const earlier = [frame.data.approval, frame.data.earlier]

@@ -10,7 +10,7 @@ const MAX_HOLIDAYS = 2000;
 const path = `${SCOPE}/calendar` as const;
 const calendarView = calendarRecord.meta({ id: "Calendar" });
 
-const givenCalendar = z.strictObject({
+export const givenCalendar = z.strictObject({
   timeZone: z
     .string()
     .trim()

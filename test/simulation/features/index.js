@@ -21,6 +21,7 @@ import * as instances from "./instances.js";
 import * as largeApprovals from "./large-approvals.js";
 import * as mail from "./mail.js";
 import * as notices from "./notices.js";
+import * as peoplesWork from "./peoples-work.js";
 import * as quota from "./quota.js";
 import * as schedules from "./schedules.js";
 import * as scopeDeletion from "./scope-deletion.js";
@@ -47,6 +48,7 @@ export const FEATURES = {
   largeApprovals,
   mail,
   notices,
+  peoplesWork,
   quota,
   schedules,
   scopeDeletion,

@@ -64,9 +64,10 @@ export async function composeMail(needs: ComposeNeeds, scope: ScopeId, about: Ab
   ]);
   if (approval === undefined) return undefined;
   const { seats, requester = "", undelivered = [], dueAtMs } = approval;
+  const isNotice = about.why === "closed" || about.why === "relieved";
   const letter = (recipient: string, contentOf: (addressed: Addressed) => Content) =>
     isAddress(recipient)
-      ? brandedLetter(branding, [recipient], contentOf({ approval, branding, recipient }))
+      ? { ...brandedLetter(branding, [recipient], contentOf({ approval, branding, recipient })), isNotice }
       : undefined;
   const hasBounced = (address: string) => undelivered.some(({ to }) => to === address);
 
