@@ -5,7 +5,7 @@ import type { ScopeId } from "../storage/store.ts";
 import type { WorkflowObserver } from "../tenancy/publisher.ts";
 import type { Composer } from "./composer.ts";
 
-/** A feature as `service.ts` lists it: its hooks into the kernel and the catalogue, and its part of the API. */
+/** A feature as `feature-list.ts` lists it: its hooks into the kernel and the catalogue, and its part of the API. */
 export interface ServiceFeature extends Feature, WorkflowObserver {
   readonly routes?: readonly Route[];
   readonly composers?: readonly Composer[];

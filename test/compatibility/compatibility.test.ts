@@ -6,6 +6,7 @@ import { FORMAT } from "../../src/storage/store.ts";
 import { event } from "../support/events.js";
 import { startWorker, useAzurite } from "../support/storage.js";
 import { officeAnswer } from "./office.js";
+import { finishWithPeople } from "./people.js";
 import { breaks, promised, surface } from "./surface.js";
 
 const account = useAzurite();
@@ -44,7 +45,10 @@ describe.for(Array.from({ length: FORMAT }, (_, index) => index + 1))("format %i
     const now = vi.spyOn(Date, "now").mockImplementation(() => realNow() + shiftMs);
     const empty = { kind: "response", status: 200, headers: {}, body: "" };
     const sender = { send: async (request) => officeAnswer(request, { isLater: true }) ?? empty, close() {} };
-    const weir = startWorker(account.store, { settings: { WEIR_MASTER_KEY: fixture.masterKey }, outside: { sender } });
+    const mails = [];
+    const mailer = { send: async (mail) => mails.push(mail) && [], close() {} };
+    const settings = { WEIR_MASTER_KEY: fixture.masterKey };
+    const weir = startWorker(account.store, { settings, outside: { sender, mailer } });
     onTestFinished(() => weir.close().finally(() => now.mockRestore()));
 
     const scope = weir.as(fixture.key).inScope("kept");
@@ -71,6 +75,21 @@ describe.for(Array.from({ length: FORMAT }, (_, index) => index + 1))("format %i
     }
     await expect.poll(() => scope.all("/instances?workflow=scheduled")).toHaveLength(1);
     if (format >= 3) await expectOfficeToGoOn(weir.inScope("office"));
+    if (format < 4) return;
+    const toLead = () => mails.filter(({ envelope }) => envelope.includes("lead@example.com"));
+    await expect
+      .poll(() =>
+        toLead()
+          .map(({ subject }) => subject)
+          .sort(),
+      )
+      .toEqual(["Approval needed: Vote", "Hello"]);
+    expect(toLead().find(({ subject }) => subject === "Hello").html).toBe("<p>a &amp; b</p>");
+    expect(await finishWithPeople(weir.inScope("people"))).toEqual({
+      claimedBy: "desk1",
+      answers: 60,
+      delegated: [["deputy", "voter59"]],
+    });
   });
 });
 

@@ -8,10 +8,12 @@ import { FORMAT } from "../../dist/src/storage/store.js";
 import { memoryStore } from "../support/memory-store.js";
 import { connect } from "../support/tenant.js";
 import { beginInOffice, officeAnswer } from "./office.js";
+import { beginWithPeople } from "./people.js";
 
 const masterKey = "the master key of the stored fixtures";
 const store = { ...memoryStore(), send: async () => undefined };
 const sender = { send: async (request) => officeAnswer(request, { isLater: false }) ?? new Promise(() => undefined) };
+const mailer = { send: async () => [{ isFinal: false, detail: "451" }] };
 const start = (WEIR_INLINE_STARTS) => {
   const settings = readSettings({
     AzureWebJobsStorage: "In=memory",
@@ -19,7 +21,7 @@ const start = (WEIR_INLINE_STARTS) => {
     WEIR_MASTER_KEY: masterKey,
     WEIR_INLINE_STARTS,
   });
-  const service = createService(settings, store, { sender });
+  const service = createService(settings, store, { sender, mailer });
   return { service, ...connect("http://weir.test", "key", asFetch(service.answer)) };
 };
 const [weir, queuing] = [start("1"), start("0")];
@@ -62,6 +64,10 @@ for (let round = 0; round < 6; round++) {
   void weir.service.work({ format: FORMAT, scope: "office", atMs: 0 });
   await new Promise((resolve) => setTimeout(resolve, 1000));
 }
+await beginWithPeople(await weir.scope({}, "people"), async () => {
+  void weir.service.work({ format: FORMAT, scope: "people", atMs: 0 });
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+});
 
 const fixture = {
   masterKey,
