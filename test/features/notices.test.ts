@@ -193,3 +193,13 @@ test("bounces show on the approval, and make one alert, whose own bounce makes n
   expect([text, mock.requests.length]).toEqual([expect.stringContaining(nobody), 1]);
   expect((await approval.get()).undelivered).toHaveLength(2);
 });
+
+test("the page names an awaited person whose mail bounced, until the place has gone to another", async () => {
+  const scope = await weir.scope();
+  const approval = await ask(scope, { assignees: [ann, nobody] });
+  const [{ link }] = await expectMails(...asked("ann"));
+  const page = async () => (await fetch(link)).text();
+  await expect.poll(page).toContain(`The mail to ${nobody} could not be delivered.`);
+  await scope.ok("POST", `${approval.path}/reassign`, { from: nobody, to: "no-address" });
+  expect(await page()).not.toContain(nobody);
+});

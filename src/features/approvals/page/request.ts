@@ -7,6 +7,7 @@ import type { Decision } from "../approval.ts";
 import { inWords, sizeInWords } from "../forms/display.ts";
 import { demandsOf } from "../forms/outcomes.ts";
 import { labelledData } from "../forms/values.ts";
+import { holders } from "../holders.ts";
 import { renderMarkdown } from "../markdown.ts";
 import { outcomeLabel, type Visit } from "./visit.ts";
 
@@ -50,6 +51,15 @@ function facts(visit: Visit) {
   return known.length > 0 && html`<dl class="facts">${items}</dl>`;
 }
 
+/** Those who are awaited and may not know it, so that a reader can tell them. */
+function unreached({ approval, delegates }: Visit) {
+  const awaited = new Set(holders(approval, delegates).values());
+  const addresses = (approval.undelivered ?? []).flatMap(({ to }) => (awaited.has(to) ? to : []));
+  return (
+    addresses.length > 0 && html`<p class="notice">The mail to ${addresses.join(", ")} could not be delivered.</p>`
+  );
+}
+
 export function requestCard(visit: Visit, news?: unknown) {
   const { kind, title, description, details, fields = [], link, files = [] } = visit.approval;
   return html`<div class="card">
@@ -57,6 +67,7 @@ export function requestCard(visit: Visit, news?: unknown) {
 <h1>${title}</h1>
 ${news}
 ${facts(visit)}
+${unreached(visit)}
 ${description && html`<p class="text">${description}</p>`}
 ${pairs(fields.map(({ label, value }) => [label, inWords(value)]))}
 ${details && raw(renderMarkdown(details))}
