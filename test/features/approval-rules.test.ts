@@ -249,3 +249,16 @@ test("a retry replaces more approvals than one transaction has rows", async () =
   const replaced = async () => (await scope.all("/approvals")).filter(({ replacedBy }) => replacedBy);
   await expect.poll(replaced).toHaveLength(120);
 });
+
+test("a delegate's link says why it no longer works once the delegation has ended", async () => {
+  const scope = await weir.scope();
+  await scope.ok("PUT", "/delegations/a", { to: "deputy" });
+  const link = await (await ask(scope, { assignees: "a" })).linkOf("deputy");
+  await scope.ok("DELETE", "/delegations/a");
+  expect(await (await fetch(link)).text()).toContain("does not stand in for one now");
+});
+
+test("a calendar without working days is refused in plain words", async () => {
+  const { body } = await (await weir.scope()).call("PUT", "/calendar", { workdays: [] });
+  expect(body.errors).toEqual([{ pointer: "/workdays", message: "Name at least one working day, such as mon." }]);
+});

@@ -54,7 +54,8 @@ function whyNoSeat(approval: Approval, who: string, delegates: Delegates): Refus
   const closed = closedRefusal(approval);
   if (closed) return closed;
   if (isBarred(approval, who)) return barredRefusal(who);
-  if (!hasPlace) return new Refusal("not-assignee", `${who} is not an assignee of this ${noun}.`);
+  if (!hasPlace)
+    return new Refusal("not-assignee", `${who} is not an assignee of this ${noun}, and does not stand in for one now.`);
   return claimedBy === undefined
     ? new Refusal("not-assignee", `It is not yet the turn of ${who}.`)
     : claimedRefusal(claimedBy);

@@ -18,7 +18,7 @@ export const givenCalendar = z.strictObject({
     .default(DEFAULT_CALENDAR.timeZone),
   workdays: z
     .array(z.string().trim().toLowerCase().pipe(weekday))
-    .min(1)
+    .min(1, "Name at least one working day, such as mon.")
     .max(weekday.options.length)
     .default(DEFAULT_CALENDAR.workdays)
     .describe("Some of mon, tue, wed, thu, fri, sat and sun."),
