@@ -73,5 +73,6 @@ test("`weir alerts` sets, shows and stops them", async () => {
   expect(await run("show")).toBe(
     `Alerts: faulted, undelivered\nCovers: this scope and its descendants\nWebhook: ${mock.url}\n`,
   );
+  expect(await run(`set --webhook ${mock.url}`)).toMatch(/^Alerts: quota, .*, undelivered\n/);
   expect(await run("off")).toBe("Alerts are off.\n");
 });

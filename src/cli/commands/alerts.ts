@@ -1,13 +1,13 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import type { Answer, Routes } from "../../client/index.ts";
-import { chosenKind } from "../../features/alerts/notice.ts";
+import { chosenKind, isWanted } from "../../features/alerts/notice.ts";
 import { Failure } from "../output.ts";
 import { command, remote, scopeOf, show } from "../remote.ts";
 
 function described({ on, emails, webhook, descendants, secret }: Answer<Routes["PUT /v1/scopes/{scope}/alerts"]>) {
   if (emails.length === 0 && webhook === null) return "Alerts are off.";
   const lines = {
-    Alerts: on.join(", "),
+    Alerts: chosenKind.options.filter((kind) => isWanted(on, kind)).join(", "),
     Covers: descendants ? "this scope and its descendants" : "this scope",
     "Mail to": emails.join(", "),
     Webhook: webhook,
