@@ -176,3 +176,17 @@ test("fixed times remind, escalate and expire, also if they have already passed"
   const late = await ask(scope, { assignees: "a", due: "2020-01-01", defaultOutcome: "reject" });
   expect((await scope.rest(late.instance)).output).toEqual({ outcome: "reject", decisions: [] });
 });
+
+test("`weir approvals show` says what each answer must come with", async () => {
+  const scope = await weir.scope();
+  const outcomes = [
+    "approve",
+    { name: "revise", form: { required: ["what"] } },
+    { name: "reject", requireComment: true },
+  ];
+  const { id } = await (await ask(scope, { assignees: "a", form: { required: ["amount"] }, outcomes })).get();
+  const env = { WEIR_URL: weir.url, WEIR_KEY: await scope.key("assignee", "a") };
+  expect((await weirCommand(["approvals", "show", id], { env })).out).toContain(
+    'Needs a comment: reject\nForm: {"required":["amount"]}\nForm for revise: {"required":["what"]}\n',
+  );
+});
