@@ -29,7 +29,10 @@ export function useAzurite() {
  */
 export function startWorker(store, { intercept = (_name, _args, proceed) => proceed(), settings, outside } = {}) {
   const timers = new Set();
+  let isClosed = false;
   const send = async (message, delaySeconds) => {
+    // A closed worker passes each message on for others, and would get it back for ever.
+    if (isClosed) return;
     timers.add(setTimeout(() => service.work(JSON.parse(message)), delaySeconds * 1000));
   };
   const calls = Object.entries({ ...store, send }).map(([name, call]) => [
@@ -49,6 +52,7 @@ export function startWorker(store, { intercept = (_name, _args, proceed) => proc
     ...connect("http://weir.test", env.WEIR_OPERATOR_KEY, asFetch(service.answer)),
     service,
     async close() {
+      isClosed = true;
       await service.close();
       for (const timer of timers) clearTimeout(timer);
     },
