@@ -82,7 +82,7 @@ export function listFeatures({
 }: Parts) {
   const { rows, clock, ledgers, wakeQueue } = storage;
   const { instances, committer, executor, commands, programs } = kernel;
-  const { scopes, workflows } = tenancy;
+  const { scopes, keys, workflows } = tenancy;
   const { publicUrl, workTimeoutMs, masterKey, previousMasterKeys } = settings;
   const canMail: CanMail = ({ mailbox }) => (mailbox ?? mailer) !== undefined;
   const isRotating = previousMasterKeys.some((key) => key !== masterKey);
@@ -116,7 +116,7 @@ export function listFeatures({
   const mailboxes = graphMailboxes({ rows, conversations });
   const inbound = { clock, scopes, rateLimit, intake, publicUrl, fileStore, awaitReply };
   const findingWork = { rows, clock, instances };
-  const changingWork = { ...findingWork, executor, scopes, filterJobs, fileStore };
+  const changingWork = { ...findingWork, executor, scopes, keys, filterJobs, fileStore };
   const writingToPeople = { keyring, publicUrl, canMail };
   return [
     secrets({ rows, clock, programs, scopes, features, isRotating }),

@@ -2,10 +2,10 @@ import { Refusal } from "../base/refusal.ts";
 import { NoSuchScope } from "../kernel/instance/scope.ts";
 import type { RateLimit } from "../quota/rate.ts";
 import type { Clock } from "../storage/clock.ts";
-import { type ScopeId, scopeId } from "../storage/store.ts";
+import type { ScopeId } from "../storage/store.ts";
 import { type Caller, ROLES, type Role } from "../tenancy/keys.ts";
 import type { ScopeRecord } from "../tenancy/scope-record.ts";
-import { reaches } from "../tenancy/scope-record.ts";
+import { lineageOf, reaches } from "../tenancy/scope-record.ts";
 import type { Scopes } from "../tenancy/scopes.ts";
 import type { Tenancy } from "../tenancy/tenancy.ts";
 import type { Incoming } from "./exchange.ts";
@@ -28,8 +28,7 @@ export async function authenticate({ keys, scopes, bearerTokens }: Gate, request
 
 /** A token's highest role on the scope or above it, and the topmost scope that grants that. */
 async function granted(scopes: Scopes, caller: Caller, id: ScopeId): Promise<Caller | undefined> {
-  const lineage = id.split(".").map((_segment, index, all) => scopeId.parse(all.slice(0, index + 1).join(".")));
-  const held = (await Promise.all(lineage.map((each) => scopes.get(each)))).flatMap((scope) =>
+  const held = (await Promise.all(lineageOf(id).map((each) => scopes.get(each)))).flatMap((scope) =>
     (scope?.grants ?? []).flatMap(({ principal, role }) =>
       caller.principals?.includes(principal) ? { ...caller, role, scope: scope?.id } : [],
     ),

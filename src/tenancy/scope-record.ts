@@ -104,3 +104,7 @@ export function updatedScope(base: ScopeRecord, update: ScopeUpdate): ScopeRecor
     throw new Refusal("too-large", `A scope's variables can take ${MAX_VARIABLES_BYTES / 1024} KiB in all.`);
   return { ...base, limits, grants, variables, alerts: update.alerts ?? base.alerts };
 }
+
+/** The scope's ancestors from the top down, and then the scope itself. */
+export const lineageOf = (id: ScopeId): ScopeId[] =>
+  id.split(".").map((_segment, index, all) => scopeId.parse(all.slice(0, index + 1).join(".")));

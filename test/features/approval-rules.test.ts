@@ -262,3 +262,18 @@ test("a calendar without working days is refused in plain words", async () => {
   const { body } = await (await weir.scope()).call("PUT", "/calendar", { workdays: [] });
   expect(body.errors).toEqual([{ pointer: "/workdays", message: "Name at least one working day, such as mon." }]);
 });
+
+test("work goes to a name with a space only if a key or a group has it", async () => {
+  const scope = await weir.scope();
+  const { path } = await ask(scope, { assignees: ["a", "b"] });
+  const handTo = async (to, from = "a") => [
+    (await scope.call("PUT", "/delegations/c", { to })).status,
+    (await scope.call("POST", "/hand-overs", { from: "d", to })).status,
+    (await scope.call("POST", `${path}/reassign`, { from, to })).status,
+  ];
+  expect(await handTo("any text at all")).toEqual([400, 400, 400]);
+  await scope.key("member", "Front Desk");
+  await scope.ok("PUT", "/groups/night", { members: ["Night Shift"] });
+  expect(await handTo("front desk")).toEqual([200, 202, 200]);
+  expect(await handTo("NIGHT SHIFT", "b")).toEqual([200, 202, 200]);
+});

@@ -15,6 +15,7 @@ import { ownerOfUploads } from "./file-routes.ts";
 import { type FindNeeds, type Found, findApproval, noSuchApproval } from "./find.ts";
 import { MAX_COMMENT } from "./forms/outcomes.ts";
 import { concerns, holders } from "./holders.ts";
+import { type KnowingNeeds, requirePerson } from "./known-people.ts";
 import { type LinkNeeds, linkTo } from "./links.ts";
 import { barredRefusal } from "./refusals.ts";
 import { APPROVAL, approvalParams, approvalView, show } from "./view.ts";
@@ -53,7 +54,7 @@ const personalLink = z.object({
   url: z.string(),
 });
 
-export const answerRoutes = (needs: DecisionNeeds & LinkNeeds) => [
+export const answerRoutes = (needs: KnowingNeeds & DecisionNeeds & LinkNeeds) => [
   scopeRoute(
     {
       ...anAction,
@@ -116,10 +117,12 @@ export const answerRoutes = (needs: DecisionNeeds & LinkNeeds) => [
       summary: "Give one assignee's place to someone else",
       body: z.strictObject({ from: person, to: newAssignee }),
     },
-    ({ scope, caller, params: { id }, body: { from, to } }) =>
-      acting(needs, scope.id, caller, id, () =>
+    async ({ scope, caller, params: { id }, body: { from, to } }) => {
+      await requirePerson(needs, scope.id, to);
+      return acting(needs, scope.id, caller, id, () =>
         reassignApproval(needs, scope, id, from, to, nameOf(caller), limitOf(caller)),
-      ),
+      );
+    },
   ),
 
   scopeRoute(

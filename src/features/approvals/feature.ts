@@ -11,6 +11,7 @@ import { approvalFields, approvalsOf } from "./fields.ts";
 import { approvalFileRoutes } from "./file-routes.ts";
 import { groupRoutes } from "./group-routes.ts";
 import { owesInvitations, queueInvitations } from "./invitations.ts";
+import type { KnowingNeeds } from "./known-people.ts";
 import { type ListNeeds, listRoutes } from "./list-routes.ts";
 import type { InvitationNeeds } from "./mails/queue.ts";
 import { openApprovals } from "./open.ts";
@@ -22,7 +23,7 @@ import { fileApprovals, hasFilingLeft, inboxKeys } from "./storage/filing.ts";
 import { indexPageRow } from "./storage/index-pages.ts";
 import { journalRow, journals } from "./storage/journal.ts";
 
-type Needs = DecisionNeeds & InvitationNeeds & ListNeeds & PageNeeds;
+type Needs = KnowingNeeds & DecisionNeeds & InvitationNeeds & ListNeeds & PageNeeds;
 
 /** A suspension stops reminders and escalation, but not expiry. */
 function nextApprovalMs(instance: Instance): number | undefined {

@@ -10,6 +10,7 @@ import type { Storage } from "../../storage/storage.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { Caller } from "../../tenancy/keys.ts";
 import { GROUP_PREFIX, newAssignee, person } from "../approvals/arguments.ts";
+import { type KnowingNeeds, requirePerson } from "../approvals/known-people.ts";
 import { readCalendar } from "../calendar/rows.ts";
 import { deleteDelegation, noSuchDelegation, putDelegation } from "../delegations/editing.ts";
 import { hasEnded, isRunning } from "../delegations/periods.ts";
@@ -71,7 +72,7 @@ async function periodOf({ rows, clock }: Needs, scope: ScopeId, { from, until }:
 /** Sorts as the names do, and has only characters that a cursor may hold. */
 const positionOf = ({ user }: Delegation) => Buffer.from(user).toString("hex").slice(0, 600);
 
-export const delegationRoutes = (needs: Needs) => [
+export const delegationRoutes = (needs: Needs & KnowingNeeds) => [
   scopeRoute(
     {
       method: "put",
@@ -84,6 +85,7 @@ export const delegationRoutes = (needs: Needs) => [
     },
     async ({ scope, caller, params: { user }, body, audit }) => {
       requireOwn(caller, user);
+      await requirePerson(needs, scope.id, body.to);
       const delegation = { user, to: body.to, ...(await periodOf(needs, scope.id, body)) };
       await putDelegation(needs, scope.id, delegation, audit.inScope);
       return { status: 200, body: show(delegation, needs.clock.nowMs()) };

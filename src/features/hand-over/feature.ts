@@ -1,4 +1,5 @@
 import { whenDue } from "../../kernel/feature/handlers.ts";
+import type { KnowingNeeds } from "../approvals/known-people.ts";
 import { tendDelegations } from "../delegations/editing.ts";
 import { delegationsRow, shiftRow } from "../delegations/rows.ts";
 import type { ServiceFeature } from "../feature.ts";
@@ -13,7 +14,7 @@ import { tendShift } from "./shifts.ts";
  * Work passes from one person to another: for a time by delegation, or for good when someone leaves. Approvals read
  * `features/delegations`, so the parts of delegation that need approvals are here.
  */
-export function handOver(needs: HandOverNeeds) {
+export function handOver(needs: HandOverNeeds & KnowingNeeds) {
   return {
     routes: [...delegationRoutes(needs), ...handOverRoutes(needs)],
     fields: onceFields.shape,

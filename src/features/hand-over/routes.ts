@@ -7,6 +7,7 @@ import { idParam, SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
 import type { Storage } from "../../storage/storage.ts";
 import { newAssignee, person } from "../approvals/arguments.ts";
+import { type KnowingNeeds, requirePerson } from "../approvals/known-people.ts";
 import { MAX_FAILURES, startHandOver } from "./operation.ts";
 import { failure, type HandOver, handOverRow } from "./rows.ts";
 
@@ -47,7 +48,7 @@ function summaryOf({ id, value }: Row): z.infer<typeof summaryView> {
 
 const show = (row: Row) => ({ ...summaryOf(row), failures: row.value.failures });
 
-export const handOverRoutes = ({ rows, clock }: Pick<Storage, "rows" | "clock">) => [
+export const handOverRoutes = ({ rows, clock, keys }: Pick<Storage, "clock"> & KnowingNeeds) => [
   scopeRoute(
     {
       method: "post",
@@ -60,6 +61,7 @@ export const handOverRoutes = ({ rows, clock }: Pick<Storage, "rows" | "clock">)
     },
     async ({ scope, caller, body, audit }) => {
       if (body.from === body.to) throw new Refusal("bad-request", "`from` and `to` are the same person.");
+      await requirePerson({ rows, keys }, scope.id, body.to);
       const started = await startHandOver({ rows, clock }, scope.id, { ...body, by: nameOf(caller) }, audit);
       return { status: 202, body: show(started), location: `/v1/scopes/${scope.id}/hand-overs/${started.id}` };
     },

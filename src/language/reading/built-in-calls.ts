@@ -36,7 +36,7 @@ function refuseUnknownName(site: Site, call: string): void {
 
 export function checkBuiltInCall(site: Site, task: Task<"built-in">): void {
   const builtIn = findBuiltIn(site.reading.builtIns, task.call);
-  const compiled = Object.entries(task.with).map(([name, value]) => {
+  const compiled = Object.entries(task.with ?? {}).map(([name, value]) => {
     const html = builtIn?.htmlArguments?.includes(name) && typeof value === "string" ? embeddedJq(value) : undefined;
     return [name, html === undefined ? value : `\${${withRawHtml(html)}}`];
   });

@@ -1,0 +1,28 @@
+// A name with a space in it cannot be told from any other text by its form, so the scope must know it.
+import { Refusal } from "../../base/refusal.ts";
+import type { RowStore } from "../../storage/row-store.ts";
+import type { ScopeId } from "../../storage/store.ts";
+import type { Keys } from "../../tenancy/keys.ts";
+import { lineageOf } from "../../tenancy/scope-record.ts";
+import { groupRow } from "./groups.ts";
+
+export interface KnowingNeeds {
+  rows: RowStore;
+  keys: Pick<Keys, "list">;
+}
+
+async function isKnown({ rows, keys }: KnowingNeeds, scope: ScopeId, who: string): Promise<boolean> {
+  for (const each of lineageOf(scope)) {
+    const held = await keys.list(each, { limit: Number.POSITIVE_INFINITY });
+    if (held.some(({ user }) => user?.toLowerCase() === who)) return true;
+  }
+  for await (const { value } of rows.walk(scope, groupRow, { limit: 100 })) if (value.includes(who)) return true;
+  return false;
+}
+
+/** For the `to` of a request that hands work to someone. */
+export async function requirePerson(needs: KnowingNeeds, scope: ScopeId, to: string): Promise<void> {
+  if (!to.includes(" ") || (await isKnown(needs, scope, to))) return;
+  const message = `"${to}" is no mail address, and no key or group of this scope has that name.`;
+  throw new Refusal("bad-request", message, { errors: [{ pointer: "/to", message }] });
+}
