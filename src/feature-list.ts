@@ -21,10 +21,14 @@ import { files } from "./features/files/feature.ts";
 import type { FileStore } from "./features/files/file-store.ts";
 import { handOver } from "./features/hand-over/feature.ts";
 import { hooks } from "./features/hooks/feature.ts";
+import { indexing } from "./features/indexing/feature.ts";
+import { labels } from "./features/labels/feature.ts";
 import { lifecycleEvents } from "./features/lifecycle-events/feature.ts";
 import { limitReview } from "./features/limit-review/feature.ts";
 import type { CanMail } from "./features/mail/can-mail.ts";
 import { mail } from "./features/mail/feature.ts";
+import { mending } from "./features/mending/feature.ts";
+import { migration } from "./features/migration/feature.ts";
 import { replies } from "./features/replies/feature.ts";
 import { responseCache } from "./features/response-cache/feature.ts";
 import { schedules } from "./features/schedules/feature.ts";
@@ -153,6 +157,14 @@ export function listFeatures({
       workTimeoutMs,
     }),
     throttles({ rows, clock, instances, programs, scopes, workTimeoutMs, neverPauses }),
+    labels({}),
+
+    indexing({}),
+
+    migration({}),
+
+    mending({}),
+
     bulk({ rows, clock, instances, commands, scopes }),
     limitReview({ rows, clock, ledgers, instances, commands, scopes }),
     files({ rows, store: storage.store, clock, instances, fileStore }),

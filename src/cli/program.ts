@@ -3,15 +3,19 @@ import { Command } from "@commander-js/extra-typings";
 import { addAlertCommands } from "./commands/alerts.ts";
 import { addApprovalCommands } from "./commands/approvals.ts";
 import { addBrandingCommands } from "./commands/branding.ts";
+import { addBulkCommands } from "./commands/bulk.ts";
 import { addCalendarCommands } from "./commands/calendar.ts";
 import { addConnectionCommands } from "./commands/connections.ts";
 import { addDelegationCommands } from "./commands/delegations.ts";
 import { addEventCommands } from "./commands/events.ts";
 import { addFileCommands } from "./commands/files.ts";
+import { addFindingCommands } from "./commands/finding.ts";
 import { addHookCommands } from "./commands/hooks.ts";
 import { addInstanceCommands } from "./commands/instances.ts";
 import { addLocalCommands } from "./commands/local.ts";
 import { addMailCommands } from "./commands/mail.ts";
+import { addMendingCommands } from "./commands/mending.ts";
+import { addMigrationCommands } from "./commands/migration.ts";
 import { addReportCommands } from "./commands/reports.ts";
 import { addTenantCommands } from "./commands/tenants.ts";
 import { addThrottleCommands } from "./commands/throttles.ts";
@@ -35,7 +39,11 @@ export const program = new Command("weir")
 for (const add of [
   addLocalCommands,
   addWorkflowCommands,
+  addFindingCommands,
   addInstanceCommands,
+  addMendingCommands,
+  addMigrationCommands,
+  addBulkCommands,
   addFileCommands,
   addEventCommands,
   addApprovalCommands,

@@ -4,6 +4,8 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { Tenancy } from "../../tenancy/tenancy.ts";
 import { auditRoute } from "./audit.ts";
+import { commandRoutes } from "./commands.ts";
+import { findingRoutes } from "./finding.ts";
 import { grantRoutes } from "./grants.ts";
 import { instanceRoutes } from "./instances.ts";
 import { keyRoutes } from "./keys.ts";
@@ -41,12 +43,15 @@ export function coreRoutes({ storage, kernel, tenancy, features, testClock, stop
       instances,
       committer,
       executor,
-      commands,
       programs,
       workflows,
       features,
       stopping,
     }),
+    ...findingRoutes({ store, rows }),
+
+    ...commandRoutes({ instances, commands, features }),
+
     ...overviewRoutes({ store, rows, clock, ledgers, dueRows, scopes }),
     auditRoute(auditTrail),
   ];

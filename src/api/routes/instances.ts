@@ -1,64 +1,29 @@
 import { z } from "zod";
-import { nameOf } from "../../http/access.ts";
 import { anyJson, preferredWaitMs, requireValueSize } from "../../http/input.ts";
+import { historyEntry, instanceView, showInstance } from "../../http/instance-views.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
-import { INSTANCE, instanceParams, SCOPE, versionText, WORKFLOW, workflowName } from "../../http/parameters.ts";
+import { INSTANCE, instanceParams, versionText, WORKFLOW, workflowName } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
-import { listInstances } from "../../kernel/commit/listing.ts";
 import { readHistory } from "../../kernel/commit/read-history.ts";
 import { awaitRest } from "../../kernel/commit/watch.ts";
-import type { Action } from "../../kernel/execute/commands.ts";
-import { ACTIONS } from "../../kernel/execute/commands.ts";
 import { startInstance } from "../../kernel/execute/start.ts";
 import type { Feature } from "../../kernel/feature/feature.ts";
-import { instanceId, status } from "../../kernel/instance/record.ts";
+import { instanceId } from "../../kernel/instance/record.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { MAX_SUBJECT_LENGTH } from "../../language/cloud-event.ts";
 import { graph, graphOf } from "../../language/graph.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { Workflows } from "../../tenancy/workflows.ts";
-import { historyEntry, instanceView, showInstance, summaryView } from "./instance-views.ts";
 
 const subject = z.string().max(MAX_SUBJECT_LENGTH);
 
 interface Needs
   extends Pick<Storage, "rows" | "clock">,
-    Pick<Kernel, "instances" | "committer" | "executor" | "commands" | "programs"> {
+    Pick<Kernel, "instances" | "committer" | "executor" | "programs"> {
   workflows: Workflows;
   features: readonly Feature[];
   stopping: AbortSignal;
 }
-
-const COMMAND_SUMMARIES: Record<Action, string> = {
-  suspend: "Stop new work until it is resumed",
-  resume: "Go on from where it was suspended; 409 with Retry-After while there is no room",
-  cancel: "Stop it in the ordinary way",
-  terminate: "Stop it the hard way",
-  retry: "Take a faulted instance on from the task that failed",
-};
-
-const commandRoutes = (needs: Needs) =>
-  ACTIONS.map((action) =>
-    scopeRoute(
-      {
-        method: "post",
-        path: `${INSTANCE}/${action}`,
-        operationId: `${action}Instance`,
-        summary: COMMAND_SUMMARIES[action],
-        role: "admin",
-        params: instanceParams,
-        body: z.strictObject({ reason: z.string().max(1000).optional() }),
-        answers: { 200: instanceView },
-      },
-      async ({ scope, caller, params, body, audit }) => {
-        const instance = await needs.instances.update(scope, params.id, async (draft) => {
-          await needs.commands.apply(draft, action, { by: nameOf(caller), ...body });
-          draft.also.push(...audit.inScope());
-        });
-        return { status: 200, body: await showInstance(needs, scope.id, instance) };
-      },
-    ),
-  );
 
 export const instanceRoutes = (needs: Needs) => [
   scopeRoute(
@@ -90,32 +55,6 @@ export const instanceRoutes = (needs: Needs) => [
         location: `/v1/scopes/${scope.id}/instances/${instance.id}`,
       };
     },
-  ),
-
-  scopeRoute(
-    {
-      method: "get",
-      path: `${SCOPE}/instances`,
-      operationId: "listInstances",
-      summary: "Instances, newest first, each as of its last change of status",
-      role: "reader",
-      query: pageQuery.extend({
-        status: status.optional(),
-        workflow: workflowName.optional(),
-        version: versionText.optional(),
-        subject: subject.optional(),
-      }),
-      answers: { 200: pageOf(summaryView) },
-    },
-    async ({ request, scope, query }) => ({
-      status: 200,
-      body: await paged(
-        request,
-        query,
-        (limit, after) => listInstances(needs.rows, scope.id, query, limit, after),
-        (row) => [row.position, { ...row.summary, scope: scope.id }],
-      ),
-    }),
   ),
 
   scopeRoute(
@@ -184,6 +123,4 @@ export const instanceRoutes = (needs: Needs) => [
       return { status: 200, body: graphOf(program, trail, status === "completed") };
     },
   ),
-
-  ...commandRoutes(needs),
 ];

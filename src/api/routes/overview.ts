@@ -4,11 +4,8 @@ import { z } from "zod";
 import { isoTime } from "../../base/time.ts";
 import { inScope, scopesAsAssignee, scopesInReach } from "../../http/access.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
-import { SCOPE } from "../../http/parameters.ts";
-import { keyRoute, scopeRoute } from "../../http/route.ts";
-import { countInstances } from "../../kernel/commit/listing.ts";
+import { keyRoute } from "../../http/route.ts";
 import { readQueues } from "../../kernel/dispatch/poison.ts";
-import { status } from "../../kernel/instance/record.ts";
 import { DAY, MINUTE } from "../../quota/window.ts";
 import type { Storage } from "../../storage/storage.ts";
 import { scopeId } from "../../storage/store.ts";
@@ -55,24 +52,6 @@ export const overviewRoutes = ({ store, rows, clock, ledgers, dueRows, scopes }:
       const granting = caller.principals && !query.scope ? await scopesAsAssignee(scopes, caller.principals) : [];
       const assigneeIn = granting.length > 0 ? granting : undefined;
       return { status: 200, body: { role, scope, user, assigneeIn, now: isoTime(clock.nowMs()) } };
-    },
-  ),
-
-  scopeRoute(
-    {
-      method: "get",
-      path: `${SCOPE}/counts`,
-      operationId: "countInstances",
-      summary: `Instances by status, each counted up to ${MAX_COUNT}`,
-      role: "reader",
-      answers: { 200: z.object({ most: z.int(), items: z.array(z.object({ status, count: z.int() })) }) },
-    },
-    async ({ scope }) => {
-      const counts = status.options.map(async (each) => ({
-        status: each,
-        count: await countInstances(store, scope.id, each, MAX_COUNT),
-      }));
-      return { status: 200, body: { most: MAX_COUNT, items: await Promise.all(counts) } };
     },
   ),
 

@@ -13,6 +13,8 @@ export const summary = z.object({
   id: z.string(),
   workflow: z.object({ name: z.string(), version: z.string() }),
   subject: z.string().nullable(),
+  labels: z.record(z.string(), z.string()).default({}),
+  parent: z.string().nullable().default(null),
   status,
   /** Without the response, which can be large. Summaries are listed by the thousand, and are not sealed. */
   error: workflowError.omit({ response: true }).nullable(),
@@ -40,6 +42,8 @@ export function summaryOf(instance: Instance): Summary {
     id,
     workflow: { name: workflow.name, version: workflow.version },
     subject: maskFor(instance)(subject),
+    labels: maskFor(instance)(instance.labels ?? {}),
+    parent: instance.startedBy ?? null,
     status: instance.status,
     error: error ? maskError(maskFor(instance), withoutResponse(error)) : null,
     suspension: suspension

@@ -1,15 +1,15 @@
 // An instance as the API shows it.
 
 import { z } from "zod";
-import { type Bookmark, workflowError } from "../../engine/exchange.ts";
-import { anyJson } from "../../http/input.ts";
-import type { Instances } from "../../kernel/commit/instances.ts";
-import type { Feature } from "../../kernel/feature/feature.ts";
-import { historyLength } from "../../kernel/instance/history.ts";
-import { maskError, maskFor } from "../../kernel/instance/masking.ts";
-import type { Instance } from "../../kernel/instance/record.ts";
-import { cancellingOf, summary, summaryOf, waitingOf } from "../../kernel/instance/view.ts";
-import type { ScopeId } from "../../storage/store.ts";
+import { type Bookmark, workflowError } from "../engine/exchange.ts";
+import type { Instances } from "../kernel/commit/instances.ts";
+import type { Feature } from "../kernel/feature/feature.ts";
+import { historyLength } from "../kernel/instance/history.ts";
+import { maskError, maskFor } from "../kernel/instance/masking.ts";
+import type { Instance } from "../kernel/instance/record.ts";
+import { cancellingOf, summary, summaryOf, waitingOf } from "../kernel/instance/view.ts";
+import type { ScopeId } from "../storage/store.ts";
+import { anyJson } from "./input.ts";
 
 const waiting = z.object({
   type: z.enum(["timer", "timeout", "request", "event", "child", "approval", "email", "throttle"]),

@@ -1,0 +1,5 @@
+import type { ServiceFeature } from "../feature.ts";
+
+export function indexing(_needs: object) {
+  return {} satisfies ServiceFeature;
+}

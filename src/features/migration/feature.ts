@@ -1,0 +1,5 @@
+import type { ServiceFeature } from "../feature.ts";
+
+export function migration(_needs: object) {
+  return {} satisfies ServiceFeature;
+}
