@@ -55,6 +55,12 @@ export interface Claimant {
   admitted: readonly Bookmark[];
 }
 
+/** `resume` restarts the count, but the owner may still await an earlier sending, whose answer must not pass for this one's. */
+function nextEpoch({ abandoned = [] }: Instance, bookmark: number, owner: string, earlier: Claim | undefined): number {
+  const own = abandoned.filter((each) => each.bookmark === bookmark && each.owner === owner);
+  return Math.max(earlier?.epoch ?? 0, ...own.map(({ epoch }) => epoch)) + 1;
+}
+
 /** Claims as many calls as the quota allows, or suspends the instance. It follows the rules of `Feature.spend`. */
 export function claimCalls(draft: Draft, { owner, untilRealMs, admitted }: Claimant, ledger?: ScopeLedger): boolean {
   const { instance, nowMs } = draft;
@@ -71,7 +77,7 @@ export function claimCalls(draft: Draft, { owner, untilRealMs, admitted }: Claim
   const claims = taken.map(({ id, task, pointer }): Claim => {
     const earlier = lost.find(({ bookmark }) => bookmark === id);
     if (earlier) draft.record("request.repeated", { task, pointer });
-    return { bookmark: id, epoch: (earlier?.epoch ?? 0) + 1, owner, untilRealMs, debitedAtMs: nowMs };
+    return { bookmark: id, epoch: nextEpoch(instance, id, owner, earlier), owner, untilRealMs, debitedAtMs: nowMs };
   });
   assign(draft, {
     claims: [...instance.claims, ...claims],

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { takeAnswer } from "../../src/kernel/instance/answers.ts";
+import { claimCalls } from "../../src/kernel/instance/claims.ts";
+import { blankInstance } from "../../src/kernel/instance/create.ts";
+import { Draft } from "../../src/kernel/instance/draft.ts";
+import { resume } from "../../src/kernel/instance/lifecycle.ts";
+import { DEFAULT_LIMITS } from "../../src/quota/limits.ts";
+
+test("an answer to a call that a resume gave up does not count for the same driver's next claim", () => {
+  const call = { id: 4, frame: 2, need: { kind: "request", request: { method: "GET", url: "https://api.test/" } } };
+  const instance = { ...blankInstance({ traits: {} }, "i", 0), status: "running", bookmarks: [call] };
+  const draft = new Draft({ id: "s", limits: DEFAULT_LIMITS }, instance, 0);
+  const claim = () => {
+    claimCalls(draft, { owner: "driver", untilRealMs: 0, admitted: [call] });
+    return draft.instance.claims[0];
+  };
+  const first = claim();
+  resume(draft, {});
+  const second = claim();
+
+  takeAnswer(draft, { claim: first, label: {}, atMs: 0, result: { kind: "response", status: 200 } });
+  expect([draft.instance.claims, draft.instance.inbox]).toEqual([[second], []]);
+});
