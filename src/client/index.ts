@@ -61,7 +61,9 @@ async function send(
   const path = template
     .replace(/\{(\w+)\}/g, (_match, name) => segment(name, Reflect.get(options, name)))
     .replace(/\/$/, "");
-  const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value !== undefined));
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query))
+    for (const each of [value].flat()) if (each !== undefined) search.append(name, each);
   const isRaw = typeof body === "string" || body instanceof Uint8Array || body instanceof Blob;
   const response = await fetch(`${url.replace(/\/$/, "")}${prefix}${path}?${search}`, {
     method,

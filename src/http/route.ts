@@ -30,6 +30,8 @@ export interface Description {
   role?: Role;
   params?: Fields;
   query?: Fields;
+  /** The query's parameters that are lists. Of any other that is repeated, the last value counts. */
+  repeatable?: readonly string[];
   /** A JSON body. An empty one counts as `{}`. */
   body?: z.ZodType;
   /** A refusal of a malformed body must not quote it. */
@@ -68,6 +70,12 @@ interface Context<Described extends Description> {
 
 const isWrite = ({ method, changesNothing }: Description) => method !== "get" && !changesNothing;
 
+function queryOf(request: Incoming, { repeatable = [] }: Description): object {
+  const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
+  const listOf = (wanted: string) => given.flatMap(([name, value]) => (name === wanted ? value : []));
+  return Object.fromEntries([...given, ...repeatable.map((name) => [name, listOf(name)])]);
+}
+
 const nothing = z.strictObject({});
 const scopeParam = z.object({ scope: scopeId });
 
@@ -85,7 +93,7 @@ function routes<Admitted extends { caller?: Caller; scope?: ScopeRecord }>(
       : description.params,
     async serve(gate, request, rawParams) {
       const admitted = await admit(gate, request, description, rawParams);
-      const search = Object.fromEntries([...new URL(request.url).searchParams].filter(([, value]) => value !== ""));
+      const search = queryOf(request, description);
       const parseBody = description.hasSecretBody ? parseSecretJson : parseJson;
       const context = {
         request,

@@ -3,13 +3,12 @@ import { summaryView } from "../../http/instance-views.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE, versionText, workflowName } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
+import { instanceFilter } from "../../kernel/commit/filter.ts";
 import { countInstances, listInstances } from "../../kernel/commit/listing.ts";
 import { status } from "../../kernel/instance/record.ts";
-import { MAX_SUBJECT_LENGTH } from "../../language/cloud-event.ts";
 import type { Storage } from "../../storage/storage.ts";
 
 const MAX_COUNT = 1000;
-const subject = z.string().max(MAX_SUBJECT_LENGTH);
 
 export const findingRoutes = ({ store, rows }: Pick<Storage, "store" | "rows">) => [
   scopeRoute(
@@ -20,11 +19,11 @@ export const findingRoutes = ({ store, rows }: Pick<Storage, "store" | "rows">) 
       summary: "Instances, newest first, each as of its last change of status",
       role: "reader",
       query: pageQuery.extend({
-        status: status.optional(),
+        ...instanceFilter.shape,
         workflow: workflowName.optional(),
         version: versionText.optional(),
-        subject: subject.optional(),
       }),
+      repeatable: ["label"],
       answers: { 200: pageOf(summaryView) },
     },
     async ({ request, scope, query }) => ({

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Argument, type Command, Option } from "@commander-js/extra-typings";
+import { Argument, type Command } from "@commander-js/extra-typings";
 import type { Operation } from "../../client/index.ts";
-import { SUSPENSION_REASONS } from "../../kernel/instance/states.ts";
 import { EXIT, Failure } from "../output.ts";
 import { scopeOf, show } from "../remote.ts";
 import { filtered } from "./finding.ts";
@@ -22,7 +21,6 @@ export function addBulkCommands(program: Command): void {
     "weir bulk cancel --workflow expense --version 1.2.0",
   )
     .addArgument(new Argument("<action>").choices(ACTIONS))
-    .addOption(new Option("--suspended-for <reason>").choices(SUSPENSION_REASONS))
     .option("--all", "needed if there is no filter")
     .option("--reason <text>", "for the history")
     .action(async (action, options) => {

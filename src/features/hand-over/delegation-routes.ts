@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { dayOrTime, endMs, startMs } from "../../base/period.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { isoTime, timeOrNull } from "../../base/time.ts";
 import { confinedTo, hasRole } from "../../http/access.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE } from "../../http/parameters.ts";
-import { dayOrTime, endMs, startMs } from "../../http/period.ts";
 import { scopeRoute } from "../../http/route.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { ScopeId } from "../../storage/store.ts";

@@ -1,10 +1,10 @@
 // Reads a scope's approvals, a page at a time, into a report.
 import { DateTime, Duration } from "luxon";
 import { z } from "zod";
+import { dayOrTime, endMs, startMs } from "../../base/period.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { addDuration, earliest, isDuration, isoTime, timeOrNull } from "../../base/time.ts";
 import { workflowName } from "../../http/parameters.ts";
-import { dayOrTime, endMs, startMs } from "../../http/period.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import type { Approval } from "../approvals/approval.ts";
 import { type FindNeeds, listApprovals } from "../approvals/find.ts";

@@ -9,6 +9,7 @@ import type { ScopeId, Store } from "../../storage/store.ts";
 import type { Instance, Status } from "../instance/record.ts";
 import type { Summary } from "../instance/view.ts";
 import { summary, summaryOf } from "../instance/view.ts";
+import { type InstanceFilter, matchesFilter } from "./filter.ts";
 
 /**
  * Administrators look for these statuses, and few instances have them. Each gets a key range of its own besides "all",
@@ -21,13 +22,6 @@ const PAGE = 1000;
 const listingRow: RowType<Summary> = { prefix: "listing", schema: summary };
 
 const rangeOf = (status?: Status) => `${status && STOPPED.includes(status) ? status : ALL}|`;
-
-export interface InstanceFilter {
-  status?: Status;
-  workflow?: string;
-  version?: string;
-  subject?: string;
-}
 
 function tagsOf({ status, workflow, version, subject }: InstanceFilter): Record<string, string> {
   return {
@@ -42,7 +36,15 @@ export function listingRowsOf(instance: Instance): IndexRow[] {
   const { id, status, subject, suspension, workflow } = instance;
   return (STOPPED.includes(status) ? [ALL, status] : [ALL]).map((range) => ({
     key: rowKey(listingRow, `${range}|${newestFirst(instance.createdAtMs)}|${id}`),
-    revision: `${status} ${suspension?.atMs} ${suspension?.resumableAtMs} ${instance.ended?.atMs}`,
+    revision: toJson([
+      status,
+      suspension?.atMs,
+      suspension?.resumableAtMs,
+      instance.ended?.atMs,
+      workflow.version,
+      instance.labels,
+      instance.startedBy,
+    ]),
     value: () => summaryOf(instance),
     tags: tagsOf({ status, workflow: workflow.name, version: workflow.version, subject }),
   }));
@@ -58,8 +60,20 @@ export async function listInstances(
 ): Promise<{ position: string; summary: Summary }[]> {
   const under = rangeOf(filter.status);
   const afterId = afterPosition === undefined ? undefined : under + afterPosition;
-  const found = await rows.list(scope, listingRow, { under, afterId, limit, tags: tagsOf(filter) });
-  return found.map(({ id, value }) => ({ position: id.slice(under.length), summary: value }));
+  const found = [];
+  for await (const { id, value } of rows.walk(scope, listingRow, { under, afterId, limit, tags: tagsOf(filter) })) {
+    if (!matchesFilter(value, { ...filter, subject: undefined })) continue;
+    if (found.push({ position: id.slice(under.length), summary: value }) === limit) break;
+  }
+  return found;
+}
+
+/** How many instances of the workflow have not ended, for each version that has any. */
+export async function countLive(rows: RowStore, scope: ScopeId, workflow: string): Promise<Map<string, number>> {
+  const counts = new Map<string, number>();
+  for await (const { value } of rows.walk(scope, listingRow, { under: rangeOf(), limit: PAGE, tags: { workflow } }))
+    if (value.endedAt === null) counts.set(value.workflow.version, (counts.get(value.workflow.version) ?? 0) + 1);
+  return counts;
 }
 
 /** The newest instance that passes the test. This may read all that match the filter. */

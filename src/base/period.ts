@@ -1,7 +1,7 @@
 // The two ends of a period, as a request gives them.
 import { DateTime } from "luxon";
 import { z } from "zod";
-import { parseTime } from "../base/time.ts";
+import { parseTime } from "./time.ts";
 
 const day = z.iso.date();
 
