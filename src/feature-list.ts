@@ -114,6 +114,7 @@ export function listFeatures({
     filterJobs,
     startOnEvent,
   });
+  const { migrateDraft, ...migrating } = migration({});
   const { awaitReply, ...replying } = replies({ rows, instances, committer, programs, fileStore, stopping });
   const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, scopes, canMail, publicUrl });
   const conversations = new Conversations({ rows, clock, ledgers, sender: callSender, connectors, stopping });
@@ -161,7 +162,7 @@ export function listFeatures({
 
     indexing({}),
 
-    migration({}),
+    migrating,
 
     mending({}),
 
