@@ -39,6 +39,7 @@ export function extensionEnded(run: Run, frame: Frame, list: Frame, output: Json
   frame.around = undefined;
   if (side === "before" && list.directive === "exit") {
     frame.extended?.pop();
+    frame.isPassedOver = true;
     run.finish(frame, output);
   } else {
     run.schedule(frame, side === "before" ? "begin" : "leave");

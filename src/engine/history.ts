@@ -1,42 +1,35 @@
 import { type JsonObject, toJson } from "../base/json.ts";
 import { isoTime } from "../base/time.ts";
-import { letterAfter, type Trail } from "../language/graph.ts";
 import type { Program, TaskNode } from "../language/program.ts";
+import { Path, TASK_STATES, type Trail } from "../language/trail.ts";
 
-const TASK_ENTRY_PREFIX = "task.";
+const STATE_AFTER = new Map(TASK_STATES.map((state) => [`task.${state}`, state]));
 
 /** Writes the history entries of one moment, and keeps the instance's trail in step with them. */
 export class History {
   /** The new entries, one JSON line each. */
   text = "";
-  readonly #places: Program["places"];
+  path: Path;
+  readonly #program: Program;
   readonly #now: string;
-  #states: string[] = [];
-  #turns = new Set<string>();
 
-  constructor(places: Program["places"], nowMs: number) {
-    this.#places = places;
+  constructor(program: Program, nowMs: number) {
+    this.#program = program;
     this.#now = isoTime(nowMs);
+    this.path = new Path(program);
   }
 
-  record(type: string, { name, pointer }: TaskNode, details?: JsonObject): void {
-    const place = type.startsWith(TASK_ENTRY_PREFIX) ? this.#places.get(pointer) : undefined;
-    if (place !== undefined)
-      this.#states[place] = letterAfter(this.#states[place], type.slice(TASK_ENTRY_PREFIX.length));
-    this.text += `${toJson({ at: this.#now, type, task: name, pointer, ...details })}\n`;
-  }
-
-  /** Notes which way the `switch` at this pointer went, so that the graph can show it. */
-  recordTurn(pointer: string, directive: string): void {
-    this.#turns.add(`${this.#places.get(pointer)}>${directive}`);
+  record(type: string, node: TaskNode, details?: JsonObject): void {
+    const state = STATE_AFTER.get(type);
+    if (state) this.path.setState(node, state);
+    this.text += `${toJson({ at: this.#now, type, task: node.name, pointer: node.pointer, ...details })}\n`;
   }
 
   get trail(): Trail {
-    return { states: Array.from(this.#states, (letter = " ") => letter).join(""), turns: [...this.#turns] };
+    return this.path.trail;
   }
 
-  set trail({ states, turns }: Trail) {
-    this.#states = [...states];
-    this.#turns = new Set(turns);
+  set trail(stored: Trail) {
+    this.path = new Path(this.#program, stored);
   }
 }

@@ -21,6 +21,10 @@ export interface Frame {
   timeout?: number;
   /** Replaces the task's own `then`. */
   directive?: string;
+  /** The name of the case that a `switch` chose. */
+  chosen?: string;
+  /** The task got its output without doing its work, such as from an extension. */
+  isPassedOver?: true;
   /**
    * A counter whose meaning depends on the frame: a list's backward jumps, a loop's next item, a `try`'s retries, a
    * call's redirects or the events that a `listen` has consumed.

@@ -57,6 +57,7 @@ function enter(run: Run, frame: Frame, node: TaskNode): void {
   run.tasksStarted++;
   if (task.if !== undefined && !place.expressions.holds(task.if)) {
     run.record("task.skipped", frame);
+    run.history.path.mark(node, "unmet");
     end(run, frame, place.input, "continue");
     return;
   }
@@ -100,9 +101,18 @@ function close(run: Run, frame: Frame, node: TaskNode): void {
   else startFinally(run, frame, { status: "completed", output }, unfinished as { slot: number; raw: Json });
 }
 
-function complete(run: Run, frame: Frame, { task }: TaskNode, output: Json): void {
+function markWayOut({ history: { path } }: Run, frame: Frame, node: TaskNode): void {
+  if (frame.chosen !== undefined) path.markCase(node, frame.chosen);
+  else if (frame.catching) path.mark(node, "caught");
+  else if (frame.isPassedOver) path.mark(node, "past");
+  // A `switch` that chose under an earlier format has only its directive, and its turn is in the trail already.
+  else if (frame.directive === undefined) path.mark(node, "own");
+}
+
+function complete(run: Run, frame: Frame, node: TaskNode, output: Json): void {
   if (frame.parent !== undefined) run.record("task.completed", frame, forHistory("output", output));
-  end(run, frame, output, frame.directive ?? task.then ?? "continue");
+  markWayOut(run, frame, node);
+  end(run, frame, output, frame.directive ?? node.task.then ?? "continue");
 }
 
 function end(run: Run, frame: Frame, output: Json, directive: string): void {

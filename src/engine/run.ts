@@ -3,6 +3,7 @@ import { type Json, type JsonObject, toJson } from "../base/json.ts";
 import type { Evaluator } from "../language/evaluator.ts";
 import type { Program, TaskNode } from "../language/program.ts";
 import { MAX_GENERATIONS } from "../language/sizes.ts";
+import { wayInto } from "../language/ways.ts";
 import type { BuiltIn, Toolkit } from "./built-in.ts";
 import type { Bookmark, Effect, Need, Opening, WorkflowError } from "./exchange.ts";
 import { fault } from "./fault.ts";
@@ -65,7 +66,7 @@ export class Run {
     this.machine = machine;
     this.bookmarks = new Map(bookmarks.map((bookmark) => [bookmark.id, bookmark]));
     this.#ready = new Set(ready);
-    this.history = new History(program.places, situation.nowMs);
+    this.history = new History(program, situation.nowMs);
     for (const frame of frames) this.#attach(frame);
     // The workflow has the pipeline of any task, so it runs as the outermost `do`.
     const { document, input, output, timeout, do: tasks } = program.workflow;
@@ -155,6 +156,9 @@ export class Run {
     };
     this.#attach(frame);
     this.#ready.add(frame.id);
+    const owner = this.taskOf(parent);
+    const way = owner && wayInto(owner, pointer);
+    if (way) this.history.path.mark(owner, way);
     return frame;
   }
 

@@ -1,100 +1,116 @@
 // A workflow as a graph of tasks, marked with the path that an instance has taken.
 import { z } from "zod";
-import { FINALLY, keyOf, type Program, type TaskNode } from "./program.ts";
-
-const STATES = { s: "started", c: "completed", k: "skipped", f: "faulted", x: "cancelled" } as const;
-
-/** A summary of where an instance has been. Its size depends on the workflow, not on how long the instance runs. */
-export const trail = z.object({
-  /**
-   * One letter of `STATES` for each task, in the order of `Program.places`. A capital means it has completed before.
-   */
-  states: z.string(),
-  /** Each way taken out of a `switch`, as its place and the `then`, such as `3>approve`. */
-  turns: z.array(z.string()),
-});
-export type Trail = z.infer<typeof trail>;
-
-/** A task's new letter in `Trail.states`, given its old letter and its new state. */
-export function letterAfter(before: string | undefined, state: string): string {
-  const letter = Object.entries(STATES).find(([, name]) => name === state)?.[0] ?? before ?? " ";
-  return state === "completed" || /[A-Z]/.test(before ?? "") ? letter.toUpperCase() : letter;
-}
+import { keyOf, type Program, type TaskNode } from "./program.ts";
+import { OUTCOMES, Path, TASK_STATES, type Trail } from "./trail.ts";
+import { casesOf, destinationOf, directiveOf, listBehind, onlyRetries, type WayIn, type WayOut } from "./ways.ts";
 
 export const graph = z.object({
   nodes: z.array(
-    z.object({ pointer: z.string(), name: z.string(), kind: z.string(), state: z.enum(STATES).optional() }),
+    z.object({
+      pointer: z.string(),
+      name: z.string(),
+      kind: z.string(),
+      state: z
+        .enum(TASK_STATES)
+        .optional()
+        .describe("`started` while a pass is open, or else how the last pass that ran ended. `skipped` if none ran."),
+      outcomes: z.array(z.enum(OUTCOMES)).describe("Each way in which a pass through the task has ended."),
+    }),
   ),
   /** "start" and "end" are not among the nodes. */
   edges: z.array(z.object({ from: z.string(), to: z.string(), label: z.string().optional(), isTaken: z.boolean() })),
 });
 export type Graph = z.infer<typeof graph>;
 
-function waysOut(node: TaskNode): { then: string; label?: string }[] {
-  const own = { then: node.task.then ?? "continue" };
-  if (node.kind !== "switch") return [own];
-  const cases = node.task.switch.flatMap((named) => Object.entries(named));
-  return [
-    ...cases.map(([label, { then }]) => ({ then, label })),
-    ...(cases.some(([, { when }]) => when === undefined) ? [] : [own]),
-  ];
+/** Where an edge ends. One that leads out of other tasks on its way is taken only if the instance left those too. */
+interface Target {
+  to: string;
+  isReached: boolean;
 }
 
-export function graphOf({ tasks, lists, places }: Program, { states, turns }: Trail, isCompleted: boolean): Graph {
+/** Where `exit` and `end` lead from the tasks of one list. */
+type Exits = Record<"exit" | "end", Target>;
+
+const only = (isTrue: boolean, { to, isReached }: Target): Target => ({ to, isReached: isTrue && isReached });
+
+/** `open` are the pointers of the tasks that are under way. */
+export function graphOf(
+  program: Program,
+  trail: Trail,
+  isCompleted: boolean,
+  open: ReadonlySet<string> = new Set(),
+): Graph {
   const result: Graph = { nodes: [], edges: [] };
-  const letterAt = (pointer: string) => states[places.get(pointer) ?? -1] ?? "";
-  const stateOf = (pointer: string) => STATES[letterAt(pointer).toLowerCase() as keyof typeof STATES];
-  const isReached = (pointer: string) =>
-    tasks.has(pointer) ? stateOf(pointer) !== undefined : pointer === "start" || isCompleted;
-  const link = (from: string, to: string, label?: string, isPossible = true) =>
-    result.edges.push({ from, to, label, isTaken: isPossible && isReached(from) && isReached(to) });
+  const path = new Path(program, trail);
+  const at = (node: TaskNode): Target => ({ to: node.pointer, isReached: path.stateOf(node) !== undefined });
+  const link = (from: string, { to, isReached }: Target, label?: string) =>
+    result.edges.push({ from, to, label, isTaken: isReached });
 
-  /** Gives the list's first task, or `after` if it has none. */
-  function addList(pointer: string, after: string): string {
-    const nodes = lists.get(pointer) ?? [];
-    for (const [index, node] of nodes.entries()) addTask(node, nodes, nodes[index + 1]?.pointer ?? after, after);
-    return nodes[0]?.pointer ?? after;
+  /** Gives the list's first task, or what follows the list if it has none. */
+  function addList(pointer: string, exits: Exits): Target {
+    const nodes = program.lists.get(pointer) ?? [];
+    for (const node of nodes) addTask(node, exits);
+    return nodes[0] ? at(nodes[0]) : exits.exit;
   }
 
-  function addTask(node: TaskNode, siblings: readonly TaskNode[], next: string, after: string): void {
+  function addTask(node: TaskNode, exits: Exits): void {
     const { pointer, name, task } = node;
-    const state = stateOf(pointer);
-    result.nodes.push({ pointer, name, kind: "call" in task ? task.call : (keyOf(node) ?? ""), state });
-    const target = (then = "continue") =>
-      then === "continue"
-        ? next
-        : then === "end"
-          ? then
-          : (siblings.find((each) => each.name === then && then !== "exit")?.pointer ?? after);
-    const onward = target(task.then);
-    if (node.kind === "do" || node.kind === "try") link(pointer, addList(`${pointer}/${node.kind}`, onward));
-    if (node.kind === "try")
-      link(
-        pointer,
-        addList(`${pointer}/catch/do`, target(node.task.catch.then ?? task.then)),
-        "catch",
-        stateOf(lists.get(`${pointer}/catch/do`)?.[0]?.pointer ?? "") !== undefined,
-      );
-    const branches = lists.get(`${pointer}/fork/branches`) ?? [];
-    for (const branch of branches) {
-      addTask(branch, [], onward, onward);
-      link(pointer, branch.pointer);
-    }
-    const body = [`${pointer}/foreach/do`, ...(node.kind === "for" ? [`${pointer}/do`] : [])].find((each) =>
-      lists.has(each),
-    );
-    if (body) link(pointer, addList(body, pointer), "each");
-    if (lists.has(pointer + FINALLY)) link(pointer, addList(pointer + FINALLY, pointer), "finally");
-    const isOpaque = node.kind !== "do" && node.kind !== "try" && branches.length === 0;
-    const ways = isOpaque ? waysOut(node) : [];
-    for (const { then, label } of ways) {
-      const hasLeft =
-        node.kind === "switch" ? turns.includes(`${places.get(pointer)}>${then}`) : /[A-Z]/.test(letterAt(pointer));
-      link(pointer, target(then), label, hasLeft || (state === "skipped" && then === "continue"));
-    }
-    if (state === "skipped" && !ways.some(({ then }) => then === "continue")) link(pointer, next, "skipped");
+    result.nodes.push({
+      pointer,
+      name,
+      kind: "call" in task ? task.call : (keyOf(node) ?? ""),
+      state: open.has(pointer) ? "started" : path.stateOf(node),
+      outcomes: OUTCOMES.filter((outcome) => path.has(node, outcome)),
+    });
+    const following = (directive: string): Target => {
+      const destination = destinationOf(program, node, directive);
+      const sibling = program.tasks.get(destination);
+      return sibling ? at(sibling) : exits[destination as keyof Exits];
+    };
+    const out = (way: WayOut) => only(path.has(node, way), following(directiveOf(node, way)));
+    const hasOwnEdge = addInside(node, out, exits.end);
+
+    const cases = casesOf(node);
+    for (const { name, then } of cases) link(pointer, only(path.hasCase(node, name), following(then)), name);
+    for (const then of path.unclearTurnsOf(node)) link(pointer, following(then));
+    const own = out("own");
+    const skips = [out("past"), out("unmet")].filter(({ isReached }) => isReached);
+    const skippedTo = new Set(skips.map(({ to }) => to));
+    if (hasOwnEdge && cases.every(({ when }) => when !== undefined))
+      link(pointer, { to: own.to, isReached: skippedTo.delete(own.to) || own.isReached });
+    for (const to of skippedTo) link(pointer, { to, isReached: true }, "skipped");
   }
 
-  link("start", addList("/do", "end"));
+  /** Adds the lists that a task holds. False if they lead on to what follows it, so that it needs no edge there. */
+  function addInside(node: TaskNode, out: (way: WayOut) => Target, end: Target): boolean {
+    const { kind, pointer } = node;
+    const enter = (way: WayIn, exits: Exits, label?: string) => {
+      const list = listBehind(node, way);
+      const first = addList(list, exits);
+      // A list with no tasks is passed as soon as the way out of its task is taken.
+      const isPassage = exits.exit !== back && !program.lists.get(list)?.length;
+      link(pointer, only(isPassage || path.has(node, way), first), label);
+    };
+    const back = at(node);
+    const body = program.lists.get(listBehind(node, "body"));
+    const branches = kind === "fork" ? (body ?? []) : [];
+    if (kind === "do" || kind === "try") enter("body", { exit: out("own"), end });
+    else if (body && kind !== "fork") enter("body", { exit: back, end }, "each");
+    if (node.kind === "try") {
+      const again = only(path.has(node, "retry"), body?.[0] ? at(body[0]) : back);
+      if (!onlyRetries(node)) enter("catch", { exit: out("caught"), end }, "catch");
+      if (node.task.catch.retry !== undefined) link(pointer, again, onlyRetries(node) ? "catch" : "retry");
+    }
+    for (const branch of branches) {
+      addTask(branch, { exit: out("own"), end });
+      link(pointer, only(path.has(node, "body"), at(branch)));
+    }
+    // Inside a `finally`, `end` ends only that list.
+    if (program.lists.has(listBehind(node, "finally"))) enter("finally", { exit: back, end: back }, "finally");
+    return kind !== "do" && kind !== "try" && branches.length === 0;
+  }
+
+  const end = { to: "end", isReached: isCompleted };
+  link("start", only(!path.beganElsewhere, addList("/do", { exit: end, end })));
   return result;
 }

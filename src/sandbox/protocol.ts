@@ -7,9 +7,9 @@ import type { gatherStart, Routes, StartFilter, Surroundings } from "../engine/e
 import type { Bookmark, Effect, Opening } from "../engine/exchange.ts";
 import type { Ending, Situation } from "../engine/run.ts";
 import type { RequestLimits } from "../language/advice/advise.ts";
-import type { Trail } from "../language/graph.ts";
 import type { ReadMode } from "../language/model/events.ts";
 import type { DefinitionError, Warning } from "../language/read.ts";
+import type { Trail } from "../language/trail.ts";
 import type { Shape, Traits } from "../language/traits.ts";
 import type { Mistake } from "./mistakes.ts";
 

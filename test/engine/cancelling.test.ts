@@ -38,7 +38,7 @@ test("the open tasks are cancelled innermost first, and the trail keeps the rest
     right: "cancelled",
     later: undefined,
   });
-  expect(trail.turns).toEqual(["0>both"]);
+  expect(trail.cases).toEqual(["0>always"]);
 });
 
 test("the entries are those that the interpreter writes when it cancels the same tasks", () => {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { openTasksIn } from "../../engine/cancelling.ts";
 import { anyJson, preferredWaitMs, requireValueSize } from "../../http/input.ts";
 import { historyEntry, instanceView, showInstance } from "../../http/instance-views.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
@@ -114,13 +115,16 @@ export const instanceRoutes = (needs: Needs) => [
       answers: { 200: graph },
     },
     async ({ scope, params: { id } }) => {
-      const { workflow, trail, status, isStandIn } = await needs.instances.get(scope.id, id);
+      const { workflow, trail, status, machine, isStandIn } = await needs.instances.get(scope.id, id);
       // A stand-in knows its version, but not the hash of that version's definition.
       const { definition } = isStandIn
         ? await needs.workflows.version(scope.id, workflow.name, workflow.version)
         : workflow;
       const program = await needs.programs.get(scope.id, definition);
-      return { status: 200, body: graphOf(program, trail, status === "completed") };
+      // A cancelled child keeps its frames, in case its parent is retried.
+      const isStopped = status === "cancelled" || status === "terminated";
+      const open = machine && !isStopped ? openTasksIn(program, machine.frames) : undefined;
+      return { status: 200, body: graphOf(program, trail, status === "completed", open) };
     },
   ),
 ];

@@ -3,6 +3,7 @@
 import { pointerTo, toJson } from "../../base/json.ts";
 import { isTime, parseTime } from "../../base/time.ts";
 import { raisedExpression } from "../../language/errors.ts";
+import { casesOf } from "../../language/ways.ts";
 import { type Behaviour, reused, type Step } from "../behaviour.ts";
 import { faultFrom } from "../errors.ts";
 import { Fault, fault } from "../fault.ts";
@@ -20,13 +21,13 @@ export const setTask: Behaviour<"set"> = {
 };
 
 export const switchTask: Behaviour<"switch"> = {
-  begin({ run, frame, task, input, expressions }) {
-    const cases = task.switch.flatMap((named) => Object.values(named));
+  begin({ run, frame, input, expressions }) {
+    const cases = casesOf(run.nearestTask(frame));
     const chosen =
       cases.find(({ when }) => when !== undefined && expressions.holds(when)) ??
       cases.find(({ when }) => when === undefined);
     frame.directive = chosen?.then;
-    run.history.recordTurn(frame.pointer, chosen?.then ?? task.then ?? "continue");
+    frame.chosen = chosen?.name;
     run.finish(frame, input);
   },
 };

@@ -33,7 +33,13 @@ export function startAttemptTimeout(run: Run, list: Frame): void {
   run.park(list, { kind: "timeout", unpausedAtMs: nowMs - pausedMs + Number(list.data.attemptMs) });
 }
 
-export const tryTask: Behaviour<"try"> = { begin: attempt, resume: attempt };
+export const tryTask: Behaviour<"try"> = {
+  begin: attempt,
+  resume(step) {
+    attempt(step);
+    step.run.history.path.mark(step.run.nearestTask(step.frame), "retry");
+  },
+};
 
 /** What a `try` does with an error: another attempt at this time, or else `catch.do` with the error. */
 export type Recovery = { retryAtMs: number } | { error: JsonObject };

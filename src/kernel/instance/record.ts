@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { traceRoot } from "../../base/telemetry.ts";
 import { type Bookmark, bookmark, workflowError } from "../../engine/exchange.ts";
-import { trail } from "../../language/graph.ts";
+import { trail } from "../../language/trail.ts";
 import { traits } from "../../language/traits.ts";
 import { buckets } from "../../quota/window.ts";
 import { packed, packedMachine } from "../../sandbox/protocol.ts";
