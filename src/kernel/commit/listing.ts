@@ -43,7 +43,7 @@ export function listingRowsOf(instance: Instance): IndexRow[] {
       instance.ended?.atMs,
       workflow.version,
       instance.labels,
-      instance.startedBy,
+      instance.parentId,
     ]),
     value: () => summaryOf(instance),
     tags: tagsOf({ status, workflow: workflow.name, version: workflow.version, subject }),

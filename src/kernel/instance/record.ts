@@ -71,7 +71,7 @@ export const instanceRecord = z.object({
   subject: z.string().optional(),
   labels: z.record(z.string(), z.string()).optional(),
   /** The instance whose `run` task started it. Formats 1 to 3 did not note that here. */
-  startedBy: z.string().optional(),
+  parentId: z.string().optional(),
   /** It is about the subject, but does not keep other instances off it. */
   sharesSubject: z.boolean().optional(),
   /** Its place in its subject's queue: behind another instance, or in front with others perhaps behind. */

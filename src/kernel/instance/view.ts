@@ -43,7 +43,7 @@ export function summaryOf(instance: Instance): Summary {
     workflow: { name: workflow.name, version: workflow.version },
     subject: maskFor(instance)(subject),
     labels: maskFor(instance)(instance.labels ?? {}),
-    parent: instance.startedBy ?? null,
+    parent: instance.parentId ?? null,
     status: instance.status,
     error: error ? maskError(maskFor(instance), withoutResponse(error)) : null,
     suspension: suspension
