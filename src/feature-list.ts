@@ -91,6 +91,7 @@ export function listFeatures({
   const canMail: CanMail = ({ mailbox }) => (mailbox ?? mailer) !== undefined;
   const isRotating = previousMasterKeys.some((key) => key !== masterKey);
   const filterJobs = new MeteredJobs({ ledgers, clock, sandboxes }, { name: "(events)", atOnce: 16 });
+  const moveJobs = new MeteredJobs({ ledgers, clock, sandboxes }, { name: "(migrations)", atOnce: 16 });
 
   const { countRecursion, ...chaining } = chains({ rows, clock });
   const { guardStart, ...echoGuarding } = echoLoops({ rows, clock, instances, neverPauses });
@@ -114,7 +115,14 @@ export function listFeatures({
     filterJobs,
     startOnEvent,
   });
-  const { migrateDraft, ...migrating } = migration({});
+  const { migrateDraft, ...migrating } = migration({
+    clock,
+    codec: storage.codec,
+    instances,
+    workflows,
+    moveJobs,
+    features,
+  });
   const { awaitReply, ...replying } = replies({ rows, instances, committer, programs, fileStore, stopping });
   const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, scopes, canMail, publicUrl });
   const conversations = new Conversations({ rows, clock, ledgers, sender: callSender, connectors, stopping });

@@ -32,6 +32,11 @@ export interface Frame {
   count?: number;
   /** How many branches of a fork, passes of a loop or events of a `listen` are finished, or where a list starts. */
   done?: number;
+  /**
+   * On a list, after a move to another version: the later tasks that have run in this pass already, and those of them
+   * that the old version could also jump back to. See migration/order.ts.
+   */
+  hasRun?: { slots: number[]; returnsTo: number[] };
   /** A `try` that runs its `catch.do`, and so catches no more. */
   catching?: boolean;
   /** When a `try` stops retrying. Add the instance's `pausedMs` to get the time on the clock. */

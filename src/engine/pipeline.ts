@@ -55,6 +55,12 @@ function enter(run: Run, frame: Frame, node: TaskNode): void {
   delete frame.data.input;
   const place = placeOf(run, frame);
   run.tasksStarted++;
+  if (run.parentOf(frame)?.hasRun?.slots.includes(frame.slot)) {
+    run.record("task.skipped", frame, { reason: "It ran before the instance was migrated." });
+    run.history.path.mark(node, "past");
+    end(run, frame, place.input, task.then ?? "continue");
+    return;
+  }
   if (task.if !== undefined && !place.expressions.holds(task.if)) {
     run.record("task.skipped", frame);
     run.history.path.mark(node, "unmet");
@@ -150,6 +156,8 @@ function follow(run: Run, list: Frame, from: number, data: Json, directive: stri
   else if (directive !== "continue") next = tasks.findIndex((task) => task.name === directive);
   if (next < 0) throw new Error(`${list.pointer} has no task named ${directive}`);
   if (next <= from) list.count = (list.count ?? 0) + 1;
+  // Going back begins another pass, in which every task runs.
+  if (next <= from || (directive !== "continue" && list.hasRun?.returnsTo.includes(next))) list.hasRun = undefined;
   continueList(run, list, next, data);
 }
 

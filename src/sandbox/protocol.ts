@@ -4,7 +4,9 @@ import { hash } from "node:crypto";
 import { z } from "zod";
 import type { Json } from "../base/json.ts";
 import type { gatherStart, Routes, StartFilter, Surroundings } from "../engine/events/routing.ts";
-import type { Bookmark, Effect, Opening } from "../engine/exchange.ts";
+import type { Bookmark, Effect, Opening, WorkflowError } from "../engine/exchange.ts";
+import type { Misfit } from "../engine/migration/matching.ts";
+import type { Moved } from "../engine/migration/move.ts";
 import type { Ending, Situation } from "../engine/run.ts";
 import type { RequestLimits } from "../language/advice/advise.ts";
 import type { ReadMode } from "../language/model/events.ts";
@@ -72,6 +74,35 @@ export interface SliceReport {
   ending?: { kind: "completed"; output: Packed } | Exclude<Ending, { kind: "completed" }>;
 }
 
+type StoppedTimeout = Omit<Bookmark, "need"> & { leftMs: number };
+
+/** The parts of an instance that name places in its definition. One that has not begun has no `machine`. */
+interface Placed {
+  machine?: PackedMachine;
+  bookmarks: Bookmark[];
+  stoppedTimeouts: StoppedTimeout[];
+  trail: Trail;
+  error?: WorkflowError;
+}
+
+export interface MoveJob extends Placed {
+  kind: "move";
+  /** The hashes of the two definitions. */
+  from: string;
+  to: string;
+  mapping?: Record<string, string>;
+  context?: string;
+  situation: Situation;
+}
+
+export interface MovedState extends Placed, Pick<SliceReport, "texts" | "unconsumed" | "owesFinally"> {
+  moved: Moved;
+  /** A fork has new branches, which need a slice. */
+  hasNewWork: boolean;
+}
+
+export type MoveReport = MovedState | { misfits: Misfit[] };
+
 export interface ReadJob {
   kind: "read";
   source: string;
@@ -116,9 +147,10 @@ export type ReadReport =
     }
   | { ok: false; errors: DefinitionError[] };
 
-export type Job = SliceJob | ReadJob | RouteJob | GatherJob | CheckJob;
+export type Job = SliceJob | MoveJob | ReadJob | RouteJob | GatherJob | CheckJob;
 export type ReportOf<J extends Job> = {
   slice: SliceReport;
+  move: MoveReport;
   read: ReadReport;
   check: { mistakes: Mistake[] };
   route: Routes;

@@ -9,9 +9,11 @@ import { shapesOf, traitsOf } from "../language/traits.ts";
 import { Trapped } from "./jq/real.ts";
 import type { CpuMeter } from "./meter.ts";
 import { mistakesIn } from "./mistakes.ts";
+import { runMove } from "./move.ts";
 import {
   hashOf,
   type Job,
+  type MoveJob,
   type Order,
   type ReadJob,
   type ReadReport,
@@ -46,7 +48,7 @@ export function read({ source, limits }: ReadJob, toolkit: Toolkit): ReadReport 
   };
 }
 
-function inOneStep(job: Exclude<Job, SliceJob>, toolkit: Toolkit): ReportOf<Job> {
+function inOneStep(job: Exclude<Job, SliceJob | MoveJob>, toolkit: Toolkit): ReportOf<Job> {
   if (job.kind === "read") return read(job, toolkit);
   const { evaluator } = toolkit;
   if (job.kind === "check") return { mistakes: mistakesIn(job.schema, job.value, job.isComplete) };
@@ -69,6 +71,11 @@ export function serve(
 ): Reply<ReportOf<Job>> {
   meter.begin(place, stepCpuMs, job.kind === "slice" ? job.budgetMs : 0);
   try {
+    if (job.kind === "move") {
+      const result = runMove(job, texts, toolkit, meter);
+      if ("missing" in result) return { kind: "missing", hashes: result.missing };
+      return { kind: "done", report: result.report, cpuMs: meter.spentMs() };
+    }
     if (job.kind !== "slice") {
       meter.step("");
       return { kind: "done", report: inOneStep(job, toolkit), cpuMs: meter.spentMs() };

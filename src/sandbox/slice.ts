@@ -16,7 +16,7 @@ import { bytesOf, type PackedMachine, type SliceJob, type SliceReport, type Text
 
 const programs = new LRUCache<string, Program>({ maxSize: 16 * MIB });
 
-function programOf(hash: string, texts: Texts): Program | undefined {
+export function programOf(hash: string, texts: Texts): Program | undefined {
   const text = texts[hash];
   if (text !== undefined && !programs.has(hash))
     programs.set(hash, compileProgram(fromJson(text)), { size: text.length });

@@ -6,19 +6,31 @@ import type { Run } from "../run.ts";
 
 const MAX_OPEN_KEYS = 2000;
 
+/** A task or list on the way from a call out to the workflow. */
+export interface Link extends Pick<Frame, "pointer" | "slot" | "count"> {
+  isList: boolean;
+}
+
+export const markOf = ({ slot, count = 0, isList }: Link) => (isList ? ` ${slot}.${count}` : ` ${slot}`);
+
 /**
- * Finds where the call's key is stored. `site` names the task and the pass of each loop around it, and is the same for
- * every attempt.
+ * Which link of the way holds the call's key, and under what. `site` names the task and the pass of each loop around it,
+ * and is the same for every attempt. The way begins with the call.
  */
+export function siteOf<Each extends Link>(way: readonly Each[], holdsKeys: (link: Each, index: number) => boolean) {
+  const index = way.findLastIndex(holdsKeys);
+  if (index < 0) return { index: 0, site: "" };
+  return { index, site: way[0]?.pointer + way.slice(0, index).map(markOf).join("") };
+}
+
 function locate(run: Run, call: Frame): { keys: Record<string, string>; site: string } {
-  let holder = call;
-  let site = "";
-  let path = call.pointer;
-  for (const frame of run.lineage(call)) {
+  const way = [...run.lineage(call)].map((frame) => {
+    const { pointer, slot, count } = frame;
     const kind = run.taskOf(frame)?.kind;
-    if (kind === "try" || frame.owesFinally) [holder, site] = [frame, path];
-    path += kind === undefined ? ` ${frame.slot}.${frame.count ?? 0}` : ` ${frame.slot}`;
-  }
+    return { pointer, slot, count, frame, kind, isList: kind === undefined };
+  });
+  const { index, site } = siteOf(way, ({ kind, frame }) => kind === "try" || frame.owesFinally === true);
+  const holder = way[index]?.frame ?? call;
   holder.openKeys ??= {};
   return { keys: holder.openKeys, site };
 }

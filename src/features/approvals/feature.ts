@@ -14,6 +14,7 @@ import { owesInvitations, queueInvitations } from "./invitations.ts";
 import type { KnowingNeeds } from "./known-people.ts";
 import { type ListNeeds, listRoutes } from "./list-routes.ts";
 import type { InvitationNeeds } from "./mails/queue.ts";
+import { followTasks } from "./moved.ts";
 import { openApprovals } from "./open.ts";
 import type { PageNeeds } from "./page/routes.ts";
 import { approvalPageRoutes } from "./page/routes.ts";
@@ -54,6 +55,7 @@ export function approvals(needs: Needs) {
     nextTimeMs: nextApprovalMs,
     supplyInputs: (draft) => applyApprovalTimes(needs.rows, draft),
     afterSlice: (draft, { openings }) => openApprovals(needs, draft, openings),
+    afterMove: followTasks,
     spend: (draft, ledger) => queueInvitations(needs, draft, ledger),
     onCommit: (before, draft) => fileApprovals(needs.rows, before, draft),
     index: (instance) => ({ keys: inboxKeys(instance) }),

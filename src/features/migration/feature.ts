@@ -1,8 +1,13 @@
-import { Refusal } from "../../base/refusal.ts";
 import type { ServiceFeature } from "../feature.ts";
+import { type MigratorNeeds, migrator } from "./migrator.ts";
+import { migrateRoute, type RouteNeeds } from "./routes.ts";
 import type { MigrateDraft } from "./target.ts";
 
-export function migration(_needs: object) {
-  const migrateDraft: MigrateDraft = () => Promise.reject(new Refusal("misfit", "Instances cannot be moved yet."));
-  return { migrateDraft, routes: [] } satisfies ServiceFeature & { migrateDraft: MigrateDraft };
+/** Moves live and faulted instances to another version of their workflow. */
+export function migration(needs: MigratorNeeds & RouteNeeds) {
+  const migrateDraft = migrator(needs);
+  return {
+    migrateDraft,
+    routes: [migrateRoute(needs, migrateDraft)],
+  } satisfies ServiceFeature & { migrateDraft: MigrateDraft };
 }

@@ -39,9 +39,13 @@ export class MeteredJobs {
   }
 
   /** Undefined if the job took more than the limit of one step. */
-  async run<J extends Job>(scope: Scope, job: J): Promise<ReportOf<J> | undefined> {
+  async run<J extends Job>(
+    scope: Scope,
+    job: J,
+    loadText?: (hash: string) => Promise<string>,
+  ): Promise<ReportOf<J> | undefined> {
     const { stepCpuMs } = scope.limits;
-    const outcome = await this.#needs.sandboxes.run(scope.id, job, stepCpuMs);
+    const outcome = await this.#needs.sandboxes.run(scope.id, job, stepCpuMs, loadText);
     this.charge(scope, "cpuMs" in outcome ? outcome.cpuMs : stepCpuMs);
     return outcome.kind === "done" ? outcome.report : undefined;
   }

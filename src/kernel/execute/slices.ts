@@ -1,4 +1,5 @@
 import { startSpan } from "../../base/telemetry.ts";
+import type { Situation } from "../../engine/run.ts";
 import { DAY } from "../../quota/window.ts";
 import type { SandboxPool } from "../../sandbox/pool.ts";
 import type { SliceJob, SliceReport } from "../../sandbox/protocol.ts";
@@ -17,9 +18,34 @@ import type { ScopeSource } from "../instance/scope.ts";
 /** After this much CPU a slice is unloaded at the next task, which lets others have the sandbox. */
 const SLICE_CPU_MS = 100;
 
-function jobFor({ instance, scope, nowMs }: Draft, fromFeatures: SituationPart): SliceJob {
+/** What the kernel tells the interpreter. Features add to it. */
+export function situationOf({ instance, scope, nowMs }: Draft): Situation {
+  const { id, subject, createdAtMs, lineage, pausedMs, seed, cancelling } = instance;
+  return {
+    nowMs,
+    pausedMs,
+    scope: scope.id,
+    instance: { id, subject, createdAtMs, generation: lineage.length },
+    seed,
+    variables: scope.variables,
+    cancel: cancelling && { mayGoOn: cancelling.mayGoOn },
+  };
+}
+
+/** The instance's definition or one of its large values, for a sandbox that asks for it. */
+export async function textOf(
+  { definitions, codec }: Pick<Needs, "definitions" | "codec">,
+  { instance, scope, texts }: Draft,
+  hash: string,
+): Promise<string> {
+  if (hash === instance.workflow.definition) return definitions.json(scope.id, hash);
+  return texts[hash] ?? readLargeValue(codec, instance, hash);
+}
+
+function jobFor(draft: Draft, fromFeatures: SituationPart): SliceJob {
+  const { instance, scope, nowMs } = draft;
   const inputs = nextInputs(instance);
-  const { id, subject, createdAtMs, lineage, machine, input, pausedMs, seed } = instance;
+  const { machine, input } = instance;
   const leftMs = scope.limits.instanceCpuMsPerDay - DAY.used(instance.ledger.cpu, nowMs);
   return {
     kind: "slice",
@@ -29,16 +55,7 @@ function jobFor({ instance, scope, nowMs }: Draft, fromFeatures: SituationPart):
     inputs,
     trail: instance.trail,
     hasMoreInputs: inputs.length < instance.inbox.length,
-    situation: {
-      ...fromFeatures,
-      nowMs,
-      pausedMs,
-      scope: scope.id,
-      instance: { id, subject, createdAtMs, generation: lineage.length },
-      seed,
-      variables: scope.variables,
-      cancel: instance.cancelling && { mayGoOn: instance.cancelling.mayGoOn },
-    },
+    situation: { ...fromFeatures, ...situationOf(draft) },
     budgetMs: Math.min(SLICE_CPU_MS, leftMs),
   };
 }
@@ -71,7 +88,7 @@ export class Slices {
     } = draft.scope;
     const job = jobFor(draft, await this.#situation(draft));
     const span = startSpan("slice", scope, draft.instance);
-    const outcome = await sandboxes.run(scope, job, stepCpuMs, (hash) => this.#text(draft, hash));
+    const outcome = await sandboxes.run(scope, job, stepCpuMs, (hash) => textOf(this.#needs, draft, hash));
     span.setAttribute("weir.outcome", outcome.kind).end();
     chargeCpu(draft, "cpuMs" in outcome ? outcome.cpuMs : stepCpuMs);
     if (outcome.kind === "done") return this.#adopt(draft, outcome.report);
@@ -98,11 +115,9 @@ export class Slices {
     adoptSlice(draft, report);
     for (const feature of this.#needs.features) if (feature.afterSlice) await feature.afterSlice(draft, report);
     if (hasTokensToPrune(draft.instance))
-      pruneTokens(draft, await Promise.all(largeValueHashes(draft.instance).map((hash) => this.#text(draft, hash))));
-  }
-
-  async #text({ instance, scope, texts }: Draft, hash: string): Promise<string> {
-    if (hash === instance.workflow.definition) return this.#needs.definitions.json(scope.id, hash);
-    return texts[hash] ?? readLargeValue(this.#needs.codec, instance, hash);
+      pruneTokens(
+        draft,
+        await Promise.all(largeValueHashes(draft.instance).map((hash) => textOf(this.#needs, draft, hash))),
+      );
   }
 }

@@ -39,6 +39,8 @@ export interface Feature extends WorkHooks, AdmissionHooks {
    * with fresh limits and the ledger. So nothing is ever suspended because of a cached figure.
    */
   spend?(draft: Draft, ledger?: ScopeLedger): boolean | Promise<boolean>;
+  /** The instance has moved to another version. Its bookmarks have kept their ids, and name the new tasks. */
+  afterMove?(draft: Draft): void;
   /** Runs for every change to an instance, whoever made it. What it adds to the draft joins the same transaction. */
   onCommit?(before: Instance | undefined, draft: Draft): void | Promise<void>;
   /** The rows by which the feature finds this instance. The kernel writes and deletes them. */

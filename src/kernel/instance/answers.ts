@@ -76,7 +76,7 @@ function recordLateAnswer(draft: Draft, { claim, label, result }: Answer): void 
 
 /** The workflow gets an answer only while the very claim that sent the request stands. Taking one twice is harmless. */
 export function takeAnswer(draft: Draft, answer: Answer): void {
-  const { claim, label, atMs, result } = answer;
+  const { claim, atMs, result } = answer;
   const { claims } = draft.instance;
   const rest = claims.filter((each) => !isSameAttempt(each, claim));
   if (rest.length === claims.length) {
@@ -88,7 +88,11 @@ export function takeAnswer(draft: Draft, answer: Answer): void {
     refund(draft, claim);
     return;
   }
-  draft.record("request", { ...label, ...(result ? outcomeOf(result) : { failure: "worker-lost" }) });
+  // The instance may have moved to another version since the request left, and its task with it.
+  draft.record("request", {
+    ...labelOf(draft.instance, claim.bookmark),
+    ...(result ? outcomeOf(result) : { failure: "worker-lost" }),
+  });
   if (result === undefined) return;
   addInput(draft, { kind: "result", atMs, bookmark: claim.bookmark, result, isRecorded: true });
   if (result.kind === "failure" && result.cause === "refused-address") refund(draft, claim);

@@ -26,16 +26,16 @@ export interface NewInstance extends Partial<Pick<Instance, Given>> {
   cause?: object;
 }
 
-/** An instance that has not run yet. */
-export function blankInstance(
-  { traits, name, namespace, version, definition }: Runnable,
-  id: string,
-  nowMs: number,
-): Instance {
+export function workflowOf({ traits, name, namespace, version, definition }: Runnable): Instance["workflow"] {
   const { secrets, retention, hearsLifecycle } = traits;
+  return { name, namespace, version, definition, secrets, retention, hearsLifecycle };
+}
+
+/** An instance that has not run yet. */
+export function blankInstance(workflow: Runnable, id: string, nowMs: number): Instance {
   return {
     id,
-    workflow: { name, namespace, version, definition, secrets, retention, hearsLifecycle },
+    workflow: workflowOf(workflow),
     startHash: "",
     seed: randomUUID(),
     status: "pending",

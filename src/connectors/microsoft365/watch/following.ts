@@ -85,7 +85,8 @@ export function followingCatalogue({ rows, clock, programs }: WantNeeds & Pick<S
     /** An older version can still be started, or its faulted instance retried, after its watches have ended. */
     async onCommit(before, draft) {
       const { scope, instance } = draft;
-      const earlier = sharePointListensOf(before).map(({ id }) => id);
+      const hasMoved = before?.workflow.version !== instance.workflow.version;
+      const earlier = hasMoved ? [] : sharePointListensOf(before).map(({ id }) => id);
       if (sharePointListensOf(instance).every(({ id }) => earlier.includes(id))) return;
       if (watchedListensOf(await programs.get(scope.id, instance.workflow.definition)).length === 0) return;
       if (!isListed((await rows.readShared(scope.id, planRow, ""))?.value, versionOf(instance)))
