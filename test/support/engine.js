@@ -30,6 +30,7 @@ function resultOf({ failure, status = 200, headers, body = "" }) {
  * Runs until the workflow ends or nothing more can happen. `respond(request, count)` answers each request, after its
  * `afterMs`; `stepsPerSlice` unloads the instance that often; `builtIns` replaces the real list, and `facts` and
  * `variables` go into the situation. `cancel` is `{atMs, mayGoOn}`, with the time counted from the start.
+ * `beforeSlice(job, texts)` may change the stored state.
  */
 export function run(
   body,
@@ -41,6 +42,7 @@ export function run(
     facts,
     variables = { region: "eu" },
     cancel,
+    beforeSlice,
   } = {},
 ) {
   const parsed = read(body, { builtIns });
@@ -79,6 +81,7 @@ export function run(
   }
 
   function slice() {
+    beforeSlice?.(job, texts);
     let steps = 0;
     const { report } = runSlice(
       { ...job, inputs: job.inputs.map((each) => ({ json: JSON.stringify(each) })) },
@@ -133,6 +136,7 @@ export function run(
     workflow: parsed.workflow,
     /** What the host would have stored after the last slice. */
     stored: () => ({ machine: job.state.machine, bookmarks: job.bookmarks, trail: job.trail }),
+    change: (edit) => edit(job, texts),
     ran: () => outcome.history.filter(({ type }) => type === "task.started").map(({ task }) => task),
     give(given) {
       job.inputs.push({ atMs: situation.nowMs, ...given });

@@ -88,9 +88,7 @@ export class Matching {
       fail(`${quoted(name)} in the mapping could be ${found.map(({ path }) => quoted(path)).join(" or ")}. Say which.`);
     else if (first && this.#renamed.has(first.node.pointer)) fail(`The mapping names ${quoted(first.path)} twice.`);
     else if (first) this.#renamed.set(first.node.pointer, renamed);
-    // One mapping may be used for several old versions, of which some have the new name already.
-    else if (findTasks(this.#before, renamed).length === 0)
-      lacks(`version ${this.from.workflow.document.version}`, this.#before, name);
+    else lacks(`version ${this.from.workflow.document.version}`, this.#before, name);
   }
 
   #matchLists(old: string, fresh: string): void {
