@@ -172,7 +172,7 @@ export function listFeatures({
 
     migrating,
 
-    mending({}),
+    mending({ clock, instances, executor, programs, commands, workflows, features, migrateDraft }),
 
     bulk({ rows, clock, instances, commands, scopes }),
     limitReview({ rows, clock, ledgers, instances, commands, scopes }),

@@ -145,6 +145,10 @@ export const workflowError = z.object({
 });
 export type WorkflowError = z.infer<typeof workflowError>;
 
+/** How a `retry` differs from a plain one: the failed task has a new input, a new context or version, or is skipped. */
+const mend = z.object({ kind: z.enum(["input", "surroundings", "skip"]), output: z.string().optional() });
+export type Mend = z.infer<typeof mend>;
+
 /** Events and outputs are JSON text, which only a sandbox parses. */
 const input = z.discriminatedUnion("kind", [
   z.object({
@@ -181,7 +185,7 @@ const input = z.discriminatedUnion("kind", [
      */
     before: z.number().optional(),
   }),
-  z.object({ kind: z.literal("retry"), atMs: z.number() }),
+  z.object({ kind: z.literal("retry"), atMs: z.number(), mend: mend.optional() }),
 ]);
 export type Input = z.infer<typeof input>;
 

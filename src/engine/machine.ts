@@ -1,7 +1,7 @@
 import type { Json } from "../base/json.ts";
 
 /** The step that a frame runs when its turn comes. */
-export type Stage = "enter" | "begin" | "resume" | "recover" | "leave" | "close";
+export type Stage = "enter" | "begin" | "resume" | "recover" | "retake" | "leave" | "close";
 
 /** A task or a task list that has started and not yet ended. */
 export interface Frame {
@@ -25,6 +25,8 @@ export interface Frame {
   chosen?: string;
   /** The task got its output without doing its work, such as from an extension. */
   isPassedOver?: true;
+  /** An operator skipped it. If they gave no output, it passes its input on without `output` and `export`. */
+  skipped?: "with-output" | "bare";
   /**
    * A counter whose meaning depends on the frame: a list's backward jumps, a loop's next item, a `try`'s retries, a
    * call's redirects or the events that a `listen` has consumed.

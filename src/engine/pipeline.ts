@@ -44,6 +44,7 @@ export function takeStep(run: Run, frame: Frame): void {
   if (node === undefined) continueList(run, frame, frame.done ?? 0, frame.data.raw ?? null);
   else if (frame.stage === "enter") enter(run, frame, node);
   else if (frame.stage === "begin") begin(run, frame, node);
+  else if (frame.stage === "retake") retake(run, frame, node);
   else if (frame.stage === "leave") leave(run, frame, node);
   else if (frame.stage === "close") close(run, frame, node);
   else if (frame.stage === "recover") recover(stepOf(run, frame, node) as Step<"try">, recovery as Recovery);
@@ -87,9 +88,19 @@ export function startTimeout(run: Run, frame: Frame, { task }: TaskNode): void {
   run.park(frame, { kind: "timeout", unpausedAtMs: atMs - run.situation.pausedMs });
 }
 
+/** For a task that has done its work and has then been given another input. The work is not repeated. */
+function retake(run: Run, frame: Frame, node: TaskNode): void {
+  const { input, result = null } = frame.data;
+  delete frame.data.input;
+  frame.data.input = takeIn(placeOf(run, frame), node.task.input);
+  // A task such as `wait` has its input as its result.
+  run.finish(frame, typeof input === "object" && result === input ? frame.data.input : result);
+}
+
 function leave(run: Run, frame: Frame, node: TaskNode): void {
   if (runExtension(run, frame, "after")) return;
-  const output = giveOut(placeOf(run, frame), node.task, frame.data.result ?? null);
+  const { result = null } = frame.data;
+  const output = frame.skipped === "bare" ? result : giveOut(placeOf(run, frame), node.task, result);
   if (!frame.owesFinally) {
     complete(run, frame, node, output);
     return;
@@ -116,7 +127,10 @@ function markWayOut({ history: { path } }: Run, frame: Frame, node: TaskNode): v
 }
 
 function complete(run: Run, frame: Frame, node: TaskNode, output: Json): void {
-  if (frame.parent !== undefined) run.record("task.completed", frame, forHistory("output", output));
+  if (frame.skipped) {
+    run.record("task.skipped", frame, { isByHand: true, ...forHistory("output", output) });
+    run.history.path.withdrawPass(node);
+  } else if (frame.parent !== undefined) run.record("task.completed", frame, forHistory("output", output));
   markWayOut(run, frame, node);
   end(run, frame, output, frame.directive ?? node.task.then ?? "continue");
 }

@@ -8,6 +8,7 @@ import { type Bookmark, type Input, isBuiltInNeed } from "./exchange.ts";
 import { Fault } from "./fault.ts";
 import { FETCHING, forgetFetched } from "./http/fetching.ts";
 import type { Frame, Machine } from "./machine.ts";
+import { applyMend } from "./mending.ts";
 import { behaviourOf, builtInOf, startTimeout, stepOf } from "./pipeline.ts";
 import type { Run } from "./run.ts";
 import { noteEscapedError, owesFinally, stopAsFaulted } from "./stopping.ts";
@@ -113,6 +114,8 @@ export function retryFailed(run: Run, inputs: readonly Input[]): void {
     above.retryUntilMs = undefined;
   }
   forgetFetched(frame);
+  const [mend] = inputs.flatMap((input) => (input.kind === "retry" && input.mend) || []);
+  if (mend && applyMend(run, frame, failed.timedOut, mend, inputs)) return;
   const node = run.taskOf(frame);
   if (failed.timedOut) {
     // The frames inside the one that timed out were kept. They carry on under a fresh timeout.

@@ -70,6 +70,11 @@ export class Path {
     if (place >= 0 && (state !== "skipped" || this.stateOf(node) === undefined)) this.#letters[place] = LETTERS[state];
   }
 
+  /** The pass had faulted, and an operator has skipped it. It no longer counts as the last one that ran. */
+  withdrawPass(node: TaskNode): void {
+    this.#letters[this.#placeOf(node)] = LETTERS[this.has(node, "completed") ? "completed" : "skipped"];
+  }
+
   has(node: TaskNode, mark: Mark): boolean {
     return ((this.#marks[this.#placeOf(node)] ?? 0) & bitOf(mark)) !== 0;
   }

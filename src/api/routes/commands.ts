@@ -12,16 +12,18 @@ interface Needs extends Pick<Kernel, "instances" | "commands"> {
   features: readonly Feature[];
 }
 
-const COMMAND_SUMMARIES: Record<Action, string> = {
+/** `retry` takes more than a reason, and has its route in features/mending. */
+const PLAIN_ACTIONS = ACTIONS.filter((action) => action !== "retry");
+
+const COMMAND_SUMMARIES: Record<Exclude<Action, "retry">, string> = {
   suspend: "Stop new work until it is resumed",
   resume: "Go on from where it was suspended; 409 with Retry-After while there is no room",
   cancel: "Stop it in the ordinary way",
   terminate: "Stop it the hard way",
-  retry: "Take a faulted instance on from the task that failed",
 };
 
 export const commandRoutes = (needs: Needs) =>
-  ACTIONS.map((action) =>
+  PLAIN_ACTIONS.map((action) =>
     scopeRoute(
       {
         method: "post",

@@ -1,5 +1,8 @@
 import type { ServiceFeature } from "../feature.ts";
+import { notingRestarts } from "./restart.ts";
+import { type MendingNeeds, mendingRoutes } from "./routes.ts";
 
-export function mending(_needs: object) {
-  return {} satisfies ServiceFeature;
+/** Shows an instance's state, takes a faulted one on with changes, and starts a finished one again. */
+export function mending(needs: MendingNeeds) {
+  return { routes: mendingRoutes(needs), effects: [notingRestarts(needs)] } satisfies ServiceFeature;
 }

@@ -3,7 +3,7 @@
 import { addDuration, describeSpan, isoTime } from "../../base/time.ts";
 import { cancelOpenTasks } from "../../engine/cancelling.ts";
 import { errorForHistory } from "../../engine/errors.ts";
-import type { WorkflowError } from "../../engine/exchange.ts";
+import type { Mend, WorkflowError } from "../../engine/exchange.ts";
 import type { Program } from "../../language/program.ts";
 import { DAY_MS } from "../../quota/window.ts";
 import { abandonCalls, abandonLostCalls } from "./answers.ts";
@@ -146,10 +146,10 @@ export function expireIfDue(draft: Draft): void {
 }
 
 /** The time spent faulted counts as a pause, so that timeouts do not strike the moment it goes on. */
-export function retry(draft: Draft, command: Command): void {
+export function retry(draft: Draft, command: Command, mend?: Mend): void {
   const { instance, nowMs } = draft;
   const pausedMs = instance.pausedMs + Math.max(0, nowMs - (instance.ended?.atMs ?? nowMs));
-  addInput(draft, { kind: "retry", atMs: nowMs });
+  addInput(draft, { kind: "retry", atMs: nowMs, mend });
   assign(draft, { status: "running", pausedMs, error: undefined, ended: undefined, mayGoOn: undefined });
   draft.record("instance.retried", command);
 }

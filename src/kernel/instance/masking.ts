@@ -3,9 +3,9 @@
 import { isNumber } from "../../base/integers.ts";
 import { isObject, toJson } from "../../base/json.ts";
 import { MIB } from "../../language/sizes.ts";
-import { MIN_SEARCHED, Search } from "./search.ts";
+import { MIN_SEARCHED, Search, type Span } from "./search.ts";
 
-const MASK = "***";
+export const MASK = "***";
 
 const MAX_TOKENS = 100;
 /** Spelling more than this in every encoding would hold up the host, so past it all text is hidden. */
@@ -58,14 +58,43 @@ export type Mask = <Value>(value: Value) => Value;
 const searches = new WeakMap<readonly string[], Search>();
 
 /** A text of under four characters is hidden only where it is the whole value, since it stands by chance in many others. */
-function textMask(hidden: readonly string[]): (text: string) => string {
-  if (lengthOf(hidden) > MAX_HIDDEN_CHARACTERS) return () => MASK;
+function hiddenSpans(hidden: readonly string[]): (text: string) => Span[] {
+  const all = (text: string) => [{ from: 0, to: text.length }];
+  if (lengthOf(hidden) > MAX_HIDDEN_CHARACTERS) return all;
   const search =
     searches.get(hidden) ??
     new Search([...new Set(hidden.filter(({ length }) => length >= MIN_SEARCHED).flatMap(formsOf))]);
   searches.set(hidden, search);
-  const [whole, replace] = [new Set(hidden), search.replacer(MASK)];
-  return (text) => (whole.has(text) ? MASK : replace(text));
+  const [whole, find] = [new Set(hidden), search.finder()];
+  return (text) => (whole.has(text) ? all(text) : find(text));
+}
+
+function textMask(hidden: readonly string[]): (text: string) => string {
+  const spansIn = hiddenSpans(hidden);
+  return (text) => {
+    let [result, copied] = ["", 0];
+    for (const { from, to } of spansIn(text)) [result, copied] = [result + text.slice(copied, from) + MASK, to];
+    return result + text.slice(copied);
+  };
+}
+
+/** A stretch of a text that is either masked or shown as it is. */
+export interface Piece {
+  real: string;
+  shown: string;
+}
+
+export function piecesFor({ hidden }: { hidden: readonly string[] }): (text: string) => Piece[] {
+  const spansIn = hiddenSpans(hidden);
+  const plain = (real: string) => ({ real, shown: real });
+  return (text) => {
+    const spans = spansIn(text);
+    const pieces = spans.flatMap(({ from, to }, nth) => [
+      plain(text.slice(spans[nth - 1]?.to, from)),
+      { real: text.slice(from, to), shown: MASK },
+    ]);
+    return [...pieces, plain(text.slice(spans.at(-1)?.to))];
+  };
 }
 
 export function maskFor({ hidden }: { hidden: readonly string[] }): Mask {

@@ -33,6 +33,11 @@ function isCut(text: string, at: number, step: 1 | -1): boolean {
   return text.slice(Math.max(0, at - CUT.length), at + CUT.length + (step === 1 ? 1 : 0)).includes(CUT);
 }
 
+export interface Span {
+  from: number;
+  to: number;
+}
+
 export class Search {
   readonly #byStart: Map<number, string[]>;
   readonly #byEnd: Map<number, string[]>;
@@ -42,20 +47,20 @@ export class Search {
     this.#byEnd = groupedBy(forms, ({ length }) => length - MIN_SEARCHED);
   }
 
-  /** The replacer's texts share an allowance of steps. One that near misses take past it is replaced whole. */
-  replacer(mask: string): (text: string) => string {
+  /** The finder's texts share an allowance of steps. One that near misses take past it counts as found whole. */
+  finder(): (text: string) => Span[] {
     let steps = FREE_STEPS;
     return (text) => {
       steps += text.length * STEPS_PER_CHARACTER;
       const hasCut = text.includes(CUT);
-      let [result, copied] = ["", 0];
+      const found: Span[] = [];
       for (let at = 0; at <= text.length - MIN_SEARCHED; at++) {
         const gram = gramAt(text, at);
         let [from, to] = [at, at];
         for (const form of this.#byStart.get(gram) ?? []) {
           const count = agreeing(text, at, form, 0, 1);
           steps -= count + 1;
-          if (steps < 0) return mask;
+          if (steps < 0) return [{ from: 0, to: text.length }];
           const isPart = hasCut && count >= MIN_SEARCHED && isCut(text, at + count, 1);
           if (count === form.length || isPart) to = Math.max(to, at + count);
         }
@@ -63,16 +68,17 @@ export class Search {
           const end = at + MIN_SEARCHED;
           const count = agreeing(text, end - 1, form, form.length - 1, -1);
           steps -= count + 1;
-          if (steps < 0) return mask;
+          if (steps < 0) return [{ from: 0, to: text.length }];
           if (count >= MIN_SEARCHED && isCut(text, end - count, -1))
             [from, to] = [Math.min(from, end - count), Math.max(to, end)];
         }
-        if (to <= Math.max(at, copied)) continue;
+        if (to <= at) continue;
+        const last = found.at(-1);
         // A find that overlaps the last one lengthens it.
-        if (from >= copied) result += text.slice(copied, from) + mask;
-        copied = to;
+        if (last && from < last.to) last.to = Math.max(last.to, to);
+        else found.push({ from, to });
       }
-      return result + text.slice(copied);
+      return found;
     };
   }
 }
