@@ -9,11 +9,11 @@ const { post, echo, bodiesTo, keysTo } = mendingOn(mock);
 const SECRET = "hunter2-hunter2";
 const WITH_SECRET = "use: {secrets: [key]}\n";
 const ASK = "{call: approval, with: {title: Go, assignees: [ann]}, timeout: {after: PT1H}}";
-let scope;
+const scope = {};
 
 beforeEach(async () => {
   echo();
-  scope = await weir.scope();
+  Object.assign(scope, await weir.scope());
   await scope.ok("PUT", "/secrets/key", { value: SECRET });
 });
 
@@ -181,9 +181,9 @@ describe("a retry with another input", () => {
 
   test("reaches a task that failed in a `finally`", async () => {
     const undo = `[{one: ${post("one")}}, {two: ${post("two", "input: {from: '{bad: .n}'}")}}]`;
-    const instance = await faulted(scope, `do: [{work: {set: done, metadata: {finally: ${undo}}}}]`, { n: 1 });
+    const instance = await faulted(scope, `do: [{work: {set: {done: 1}, metadata: {finally: ${undo}}}}]`, { n: 1 });
     expect((await stateOf(scope, instance)).tasks).toMatchObject([{ name: "two", input: { n: 1 } }, { name: "work" }]);
-    expect((await mend(scope, instance, "retry", { input: { n: false } })).output).toBe("done");
+    expect((await mend(scope, instance, "retry", { input: { n: false } })).output).toEqual({ done: 1 });
     expect([bodiesTo("one").length, bodiesTo("two")]).toEqual([1, [{ bad: 1 }, { bad: false }]]);
   });
 });

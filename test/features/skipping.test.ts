@@ -6,11 +6,11 @@ const { weir, mock } = useService();
 const { post, echo, bodiesTo } = mendingOn(mock);
 const SECRET = "hunter2-hunter2";
 const BAD = { bad: true };
-let scope;
+const scope = {};
 
 beforeEach(async () => {
   echo();
-  scope = await weir.scope();
+  Object.assign(scope, await weir.scope());
   await scope.ok("PUT", "/secrets/key", { value: SECRET });
 });
 
@@ -26,7 +26,7 @@ async function pathOf({ id }) {
 describe("a skip", () => {
   const jumping = () => `do:
     - send: ${post("send", "output: {as: .n + 1}, export: {as: '{seen: .}'}, then: last")}
-    - between: {set: wrong}
+    - between: {set: {wrong: 1}}
     - last: {set: '\${ [., $context] }'}`;
 
   test("applies `output.as`, `export` and `then`, and the records tell of it", async () => {
@@ -76,7 +76,7 @@ do:
     const cases = "[{big: {when: .bad + 1, then: end}}, {other: {then: last}}]";
     const instance = await faulted(
       scope,
-      `do: [{s: {switch: ${cases}}}, {a: {set: a}}, {last: {set: '\${ [.] }'}}]`,
+      `do: [{s: {switch: ${cases}}}, {a: {set: {a: 1}}}, {last: {set: '\${ [.] }'}}]`,
       BAD,
     );
     expect((await mend(scope, instance, "skip", { output: 1 })).output).toEqual([1]);
@@ -145,8 +145,8 @@ do:
 
   test("inside a `finally` goes on with the rest of the list", async () => {
     const undo = `[{one: ${post("one", "output: {as: '{n: .}'}")}}, {two: ${post("two")}}]`;
-    const instance = await faulted(scope, `do: [{work: {set: done, metadata: {finally: ${undo}}}}]`, BAD);
-    expect((await mend(scope, instance, "skip", { output: 1 })).output).toBe("done");
+    const instance = await faulted(scope, `do: [{work: {set: {done: 1}, metadata: {finally: ${undo}}}}]`, BAD);
+    expect((await mend(scope, instance, "skip", { output: 1 })).output).toEqual({ done: 1 });
     expect([bodiesTo("one").length, bodiesTo("two")]).toEqual([1, [{ n: 1 }]]);
     expect(await entriesOf(scope, instance, "work")).toEqual(["started", "faulted", "completed"]);
   });

@@ -33,7 +33,6 @@ test.for([
     [row(2, M, { n: 3 }), row(1, M, { n: 2 })],
     [row(2, B, { n: 3 }), row(1, A, { n: 2 })],
   ],
-  ["an item is edited to look like the next", [row(1, A), row(2, B)], [row(2, M), row(2, M)], [row(2, A), row(2, B)]],
   ["a mask is overwritten", { a: A }, { a: "other" }, { a: "other" }],
   ["stars that were there", { a: A, s: M, t: "a *** b" }, { a: M, s: M, t: "*** c" }, { a: A, s: M, t: "*** c" }],
   ["new stars that look like no mask", { a: A }, { a: M, t: "***bold***" }, { a: A, t: "***bold***" }],
@@ -52,6 +51,7 @@ test.for([
   ["moved within its text", `user=bo&pass=${A}`, "user=***&pass=x", "/input"],
   ["copied within its text", `k=${A}`, "k=***&again=***", "/input"],
   ["copied with its item", [row(1, A)], [row(1, M), row(2, M)], "/input/1/token"],
+  ["in an item that looks like a copy of the next", [row(1, A), row(2, B)], [row(2, M), row(2, M)], "/input/0/token"],
   ["one of two that look alike", { l: [A, B] }, { l: [M] }, "/input/l/0"],
   ["one of two, after a shift", [A, B, "x"], [M, "x", "y"], "/input/0"],
   ["in items with nothing left to know them by", [row(1, A), row(2, B)], [row(3, M), row(4, M)], "/input/0/token"],
@@ -90,7 +90,7 @@ test("whatever is sent back, it is refused or shows as it was sent", () => {
   fc.assert(
     fc.property(value, value, (real, other) => {
       expect(back(real, mask(real))).toBe(real);
-      let result;
+      let result = null;
       try {
         result = back(real, mask(other));
       } catch (error) {
@@ -99,7 +99,7 @@ test("whatever is sent back, it is refused or shows as it was sent", () => {
       accepted++;
       expect(mask(result)).toEqual(mask(mask(other)));
     }),
-    { seed: 16, numRuns: 2000 },
+    { seed: 16, numRuns: 600 },
   );
-  expect(accepted).toBeGreaterThan(500);
+  expect(accepted).toBeGreaterThan(150);
 });

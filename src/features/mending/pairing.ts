@@ -27,6 +27,8 @@ class Pairing {
   /** From an edited item's index to its original's. */
   readonly origins = new Map<number, number>();
   readonly #taken = new Set<number>();
+  /** The original that has each mark, or undefined if several have it. */
+  readonly #owners = new Map<string, number | undefined>();
   readonly #before: readonly Original[];
   readonly #after: readonly Looks[];
 
@@ -53,27 +55,31 @@ class Pairing {
   /** An item is known by the marks that only one original has, unless they point to several. */
   pairByMarks(): void {
     if (this.#unpaired().length === 0) return;
-    const owners = new Map<string, number | undefined>();
+    const owners = this.#owners;
     for (const [at, item] of this.#before.entries())
       for (const mark of new Set(item.marks())) owners.set(mark, owners.has(mark) ? undefined : at);
     // The first round takes originals out of the second, which settles an item that had borrowed a mark from one.
     for (let round = 0; round < 2; round++) {
       const claims = new Map<number, number[]>();
-      for (const [at, item] of this.#after.entries()) {
+      for (const at of this.#after.keys()) {
         if (this.origins.has(at)) continue;
-        const named = new Set([...item.marks()].flatMap((mark) => owners.get(mark) ?? []));
-        const [only, ...others] = [...named].filter((origin) => !this.#taken.has(origin));
+        const [only, ...others] = this.#namedBy(at).filter((origin) => !this.#taken.has(origin));
         if (only !== undefined && others.length === 0) (claims.get(only) ?? claims.set(only, []).get(only))?.push(at);
       }
       for (const [origin, claimants] of claims) if (claimants.length === 1) this.#pairInOrder(claimants, [origin]);
     }
   }
 
-  /** If all that are left hide the same, it does not matter which is which. */
+  /** If all that are left hide the same, it does not matter which is which. One that resembles some other item stays out. */
   pairTheRest(): void {
-    const edited = this.#unpaired();
     const left = [...this.#before.keys()].filter((at) => !this.#taken.has(at) && this.#before[at]?.hasStars);
+    const isLeft = new Set(left);
+    const edited = this.#unpaired().filter((at) => this.#namedBy(at).every((origin) => isLeft.has(origin)));
     if (edited.length > 0 && edited.length <= left.length && this.#hideTheSame(left)) this.#pairInOrder(edited, left);
+  }
+
+  #namedBy(at: number): number[] {
+    return [...new Set([...(this.#after[at]?.marks() ?? [])].flatMap((mark) => this.#owners.get(mark) ?? []))];
   }
 
   #unpaired(): number[] {
