@@ -36,7 +36,7 @@ export function coreRoutes({ storage, kernel, tenancy, features, testClock, stop
     ...keyRoutes(keys),
     ...grantRoutes(scopes),
     ...testClockRoutes({ clock, sweeper, isOn: testClock }),
-    ...workflowRoutes({ workflows, publisher }),
+    ...workflowRoutes({ rows, workflows, publisher }),
     ...instanceRoutes({
       rows,
       clock,

@@ -6,6 +6,21 @@ import { EXIT, table } from "../output.ts";
 import { remote, scopeOf, show } from "../remote.ts";
 import { fieldAndPath, withUploads } from "../uploads.ts";
 
+type Published = Awaited<ReturnType<typeof publishFile>>;
+
+function describePublished({ name, version, liveOnOlderVersions: count, olderVersions }: Published, scope?: string) {
+  const line = `Published ${name} ${version}`;
+  if (!count) return line;
+  const where = olderVersions.map((each) => `${each.live} on ${each.version}`).join(", ");
+  const move = `weir bulk migrate --workflow ${name} --to-version ${version}${scope ? ` --scope ${scope}` : ""}`;
+  return [
+    line,
+    `${count} live ${count === 1 ? "instance is on an older version" : "instances are on older versions"}: ${where}.`,
+    `See which would fit: ${move} --dry-run`,
+    `Move them:           ${move}`,
+  ].join("\n");
+}
+
 export function addWorkflowCommands(program: Command): void {
   remote(program, "publish <files...>", "publish workflow files", "weir publish expense.yaml --scope contoso").action(
     async (files, options) => {
@@ -14,7 +29,7 @@ export function addWorkflowCommands(program: Command): void {
       try {
         for (const file of withoutTestFiles(files)) published.push(await publishFile(scope, file));
       } finally {
-        const lines = published.map(({ name, version }) => `Published ${name} ${version}`);
+        const lines = published.map((each) => describePublished(each, options.scope));
         if (lines.length > 0) show(options, files.length === 1 ? published[0] : published, lines.join("\n"));
       }
     },
