@@ -1,44 +1,80 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Argument, type Command } from "@commander-js/extra-typings";
-import type { Operation } from "../../client/index.ts";
-import { EXIT, Failure } from "../output.ts";
-import { scopeOf, show } from "../remote.ts";
-import { filtered } from "./finding.ts";
+import { describeOperation, failuresOf, followOperation, stateOf } from "../operations.ts";
+import { EXIT, Failure, table } from "../output.ts";
+import { command, remote, scopeOf, show } from "../remote.ts";
+import { filtered, filterOf } from "./finding.ts";
 import { ACTIONS } from "./mending.ts";
+import { withRename } from "./migration.ts";
 
-const BAR_WIDTH = 30;
-
-function bar({ total, done, failed }: Operation): string {
-  const filled = Math.round((BAR_WIDTH * (done + failed)) / (total || 1));
-  return `[${"#".repeat(Math.min(filled, BAR_WIDTH)).padEnd(BAR_WIDTH, ".")}] ${done + failed} of ${total ?? "?"}`;
-}
-
-export function addBulkCommands(program: Command): void {
+function addBulk(program: Command): void {
   filtered(
     program,
     "bulk",
     "give one command to every instance that matches",
-    "weir bulk cancel --workflow expense --version 1.2.0",
+    "weir bulk migrate --workflow expense --version 1.2.0 --to-version 1.3.0 --dry-run",
   )
-    .addArgument(new Argument("<action>").choices(ACTIONS))
+    .addArgument(new Argument("<action>").choices([...ACTIONS, "migrate"] as const))
     .option("--all", "needed if there is no filter")
+    .option("--to-version <version>", "for migrate and retry: the version to move to")
+    .option("--map <old=new>", "with --to-version: the new name of a renamed task; may be repeated", withRename)
+    .option("--context <expression>", "with --to-version: jq that gives the new $context")
+    .option("--dry-run", "change nothing, and show which instances the command would work for")
+    .option("--no-wait", "print the operation's id, and leave it running")
     .option("--reason <text>", "for the history")
     .action(async (action, options) => {
-      const { status, workflow, version, subject, suspendedFor, reason } = options;
-      const filter = { status, workflow, version, subject, reason: suspendedFor };
+      const { toVersion: version, context, dryRun, reason } = options;
+      const filter = filterOf(options);
       if (!options.all && !Object.values(filter).some(Boolean))
         throw new Failure("usage", `Give a filter, or --all to ${action} every instance of the scope.`);
+      if (version === undefined && (action === "migrate" || options.map || context))
+        throw new Failure("usage", "Give the version to move to with --to-version. --version and --to are filters.");
       const scope = await scopeOf(options);
-      let operation = await scope.request("POST /operations", { body: { action, filter, reason } });
-      while (operation.status !== "completed") {
-        await sleep(250);
-        operation = await scope.request("GET /operations/{id}", { id: operation.id });
-        const isLast = operation.status === "completed";
-        if (process.stderr.isTTY || (isLast && !options.json))
-          process.stderr.write(`\r${bar(operation)}${isLast ? "\n" : ""}`);
-      }
-      const failures = operation.failures.map(({ instance, detail }) => `\n${instance}: ${detail}`).join("");
-      show(options, operation, `${operation.done} done, ${operation.failed} failed.${failures}`);
-      if (operation.failed > 0) process.exitCode = EXIT.failed;
+      const body = { action, filter, reason, version, mapping: options.map, context, dryRun };
+      const started = await scope.request("POST /operations", { body });
+      if (!options.wait) return show(options, started, describeOperation(started));
+      const operation = await failuresOf(scope, await followOperation(scope, started, options));
+      show(options, operation, describeOperation(operation));
+      if (operation.failed > 0 || operation.cancelled) process.exitCode = EXIT.failed;
     });
+}
+
+function addOperations(program: Command): void {
+  const operations = command(program, "operations", "list, show and cancel bulk operations", "weir operations");
+  remote(operations, "list", "list the last 30 days' operations", "weir operations list").action(async (options) => {
+    const items = await (await scopeOf(options)).all("GET /operations");
+    const columns = table(items, {
+      ID: ({ id }) => id,
+      ACTION: ({ action, version, dryRun }) => [action, version, dryRun && "(dry run)"].filter(Boolean).join(" "),
+      STATUS: stateOf,
+      TOTAL: ({ total }) => total ?? "?",
+      DONE: ({ done }) => done,
+      FAILED: ({ failed }) => failed,
+      BY: ({ by }) => by,
+      CREATED: ({ createdAt }) => createdAt,
+    });
+    show(options, items, columns);
+  });
+
+  remote(operations, "show <id>", "an operation's figures and failures", "weir operations show ID --wait")
+    .option("--wait", "follow it until it ends")
+    .action(async (id, options) => {
+      const scope = await scopeOf(options);
+      const found = await scope.request("GET /operations/{id}", { id });
+      const operation = await failuresOf(scope, options.wait ? await followOperation(scope, found, options) : found);
+      show(options, operation, describeOperation(operation));
+    });
+
+  remote(operations, "cancel <id>", "command no more instances", "weir operations cancel ID")
+    .option("--reason <text>", "for the audit trail")
+    .action(async (id, options) => {
+      const scope = await scopeOf(options);
+      const cancelled = await scope.request("POST /operations/{id}/cancel", { id, body: { reason: options.reason } });
+      const operation = await failuresOf(scope, cancelled);
+      show(options, operation, describeOperation(operation));
+    });
+}
+
+export function addBulkCommands(program: Command): void {
+  addBulk(program);
+  addOperations(program);
 }

@@ -4,7 +4,7 @@ import { remote, scopeOf, show } from "../remote.ts";
 
 type Result = Answer<ScopeRoutes["POST /instances/{id}/migrate"]>;
 
-function withRename(given: string, mapping: Record<string, string> = {}): Record<string, string> {
+export function withRename(given: string, mapping: Record<string, string> = {}): Record<string, string> {
   const [, from, to] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
   if (from === undefined || to === undefined) throw new InvalidArgumentError("Write it as OLD=NEW.");
   if (Object.hasOwn(mapping, from)) throw new InvalidArgumentError(`"${from}" is mapped already.`);

@@ -1,49 +1,17 @@
 import { z } from "zod";
-import { Refusal } from "../../base/refusal.ts";
-import { isoTime } from "../../base/time.ts";
 import { nameOf } from "../../http/access.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { idParam, SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
-import { ACTIONS } from "../../kernel/execute/commands.ts";
-import type { Storage } from "../../storage/storage.ts";
-import { bulkFilter, type Operation, operationRow, startOperation } from "./operations.ts";
+import { cancelOperation, readOperation, startOperation } from "./control.ts";
+import { listFailures } from "./failures.ts";
+import { failure, operationRow } from "./operation.ts";
+import { type CatalogueNeeds, request } from "./order.ts";
+import { addUpNotes } from "./suspended-again.ts";
+import type { BulkNeeds } from "./tending.ts";
+import { operationView, showOperation } from "./view.ts";
 
-const order = z.strictObject({ action: z.enum(ACTIONS), filter: bulkFilter, reason: z.string().max(1000).optional() });
-
-const operationView = z
-  .object({
-    id: z.string(),
-    ...order.shape,
-    by: z.string(),
-    status: z.enum(["running", "completed"]),
-    total: z.int().nullable().describe("The instances that it applied to at the start, once they are counted."),
-    done: z.int(),
-    failed: z.int(),
-    failures: z.array(z.object({ instance: z.string(), detail: z.string() })).describe("The first ten."),
-    createdAt: z.iso.datetime(),
-  })
-  .meta({ id: "Operation" });
-
-function show({ id, value }: { id: string; value: Operation }): z.infer<typeof operationView> {
-  const { action, filter, reason, by, stage, total, done, failed, failures, createdAtMs } = value;
-  const status = stage === "completed" ? stage : "running";
-  return {
-    id,
-    action,
-    filter,
-    reason,
-    by,
-    status,
-    total: stage === "counting" ? null : total,
-    done,
-    failed,
-    failures,
-    createdAt: isoTime(createdAtMs),
-  };
-}
-
-export const operationRoutes = ({ rows, clock }: Pick<Storage, "rows" | "clock">) => [
+export const operationRoutes = (needs: BulkNeeds & CatalogueNeeds) => [
   scopeRoute(
     {
       method: "post",
@@ -51,12 +19,13 @@ export const operationRoutes = ({ rows, clock }: Pick<Storage, "rows" | "clock">
       operationId: "startOperation",
       summary: "Give one command to every instance that matches the filter and can take it",
       role: "admin",
-      body: order,
+      body: request,
       answers: { 202: operationView },
     },
     async ({ scope, caller, body, audit }) => {
-      const started = await startOperation({ rows, clock }, scope.id, { ...body, by: nameOf(caller) }, audit);
-      return { status: 202, body: show(started), location: `/v1/scopes/${scope.id}/operations/${started.id}` };
+      const started = await startOperation(needs, scope.id, { ...body, by: nameOf(caller) }, audit);
+      const location = `/v1/scopes/${scope.id}/operations/${started.id}`;
+      return { status: 202, body: showOperation(started), location };
     },
   ),
 
@@ -70,10 +39,45 @@ export const operationRoutes = ({ rows, clock }: Pick<Storage, "rows" | "clock">
       params: idParam,
       answers: { 200: operationView },
     },
-    async ({ scope, params: { id } }) => {
-      const found = await rows.read(scope.id, operationRow, id);
-      if (found === undefined) throw new Refusal("not-found", `There is no operation "${id}".`);
-      return { status: 200, body: show(found) };
+    async ({ scope, params: { id } }) => ({
+      status: 200,
+      body: showOperation(await readOperation(needs.rows, scope.id, id)),
+    }),
+  ),
+
+  scopeRoute(
+    {
+      method: "get",
+      path: `${SCOPE}/operations/{id}/failures`,
+      operationId: "listOperationFailures",
+      summary: "Each instance for which an operation failed, with the reason",
+      role: "reader",
+      params: idParam,
+      query: pageQuery,
+      answers: { 200: pageOf(failure) },
+    },
+    async ({ request, scope, params: { id }, query }) => {
+      const operation = await readOperation(needs.rows, scope.id, id);
+      const read = (limit: number, afterId?: string) =>
+        listFailures(needs.rows, scope.id, operation, { limit, afterId });
+      return { status: 200, body: await paged(request, query, read, (row) => [row.id, row.value]) };
+    },
+  ),
+
+  scopeRoute(
+    {
+      method: "post",
+      path: `${SCOPE}/operations/{id}/cancel`,
+      operationId: "cancelOperation",
+      summary: "Command no more instances. What is done stays done.",
+      role: "admin",
+      params: idParam,
+      body: z.strictObject({ reason: z.string().max(1000).optional().describe("For the audit trail.") }),
+      answers: { 200: operationView },
+    },
+    async ({ scope, caller, params: { id }, audit }) => {
+      await cancelOperation(needs, scope, id, nameOf(caller), audit);
+      return { status: 200, body: showOperation(await readOperation(needs.rows, scope.id, id)) };
     },
   ),
 
@@ -87,14 +91,12 @@ export const operationRoutes = ({ rows, clock }: Pick<Storage, "rows" | "clock">
       query: pageQuery,
       answers: { 200: pageOf(operationView) },
     },
-    async ({ request, scope, query }) => ({
-      status: 200,
-      body: await paged(
-        request,
-        query,
-        (limit, afterId) => rows.list(scope.id, operationRow, { limit, afterId }),
-        (row) => [row.id, show(row)],
-      ),
-    }),
+    async ({ request, scope, query }) => {
+      const read = async (limit: number, afterId?: string) => {
+        const found = await needs.rows.list(scope.id, operationRow, { limit, afterId });
+        return Promise.all(found.map((each) => addUpNotes(needs.rows, scope.id, each)));
+      };
+      return { status: 200, body: await paged(request, query, read, (row) => [row.id, showOperation(row)]) };
+    },
   ),
 ];
