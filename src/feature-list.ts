@@ -22,7 +22,6 @@ import type { FileStore } from "./features/files/file-store.ts";
 import { handOver } from "./features/hand-over/feature.ts";
 import { hooks } from "./features/hooks/feature.ts";
 import { indexing } from "./features/indexing/feature.ts";
-import { labels } from "./features/labels/feature.ts";
 import { lifecycleEvents } from "./features/lifecycle-events/feature.ts";
 import { limitReview } from "./features/limit-review/feature.ts";
 import type { CanMail } from "./features/mail/can-mail.ts";
@@ -134,7 +133,7 @@ export function listFeatures({
   return [
     secrets({ rows, clock, programs, scopes, features, isRotating }),
     chaining,
-    children({ clock, instances, executor, workflows, countRecursion }),
+    children({ rows, clock, instances, executor, workflows, countRecursion }),
     echoGuarding,
     triggering,
     eventing,
@@ -166,8 +165,6 @@ export function listFeatures({
       workTimeoutMs,
     }),
     throttles({ rows, clock, instances, programs, scopes, workTimeoutMs, neverPauses }),
-    labels({}),
-
     indexing({}),
 
     migrating,

@@ -11,13 +11,25 @@ export const isAtRest = ({ status, endedAt }: Instance) => status === "suspended
 
 export function describeWaits({ waitingFor }: Instance): string[] {
   return waitingFor.map(
-    ({ task, type, throttle, until, request, events }) =>
-      `${task} waits for: ${[type, throttle, until, request, events?.map((each) => each.type)].filter(Boolean).join(" ")}`,
+    ({ task, type, throttle, until, request, events, instance, suspended }) =>
+      `${task} waits for: ${[type, throttle, until, request, instance, events?.map((each) => each.type)].filter(Boolean).join(" ")}` +
+      (suspended ? `\n  ${suspended.instance} is suspended (${suspended.reason}): ${suspended.message}` : ""),
   );
+}
+
+function describeRelations({ id, labels, parent, children, hasMoreChildren }: Instance): string[] {
+  const pairs = Object.entries(labels).map(([name, value]) => `${name}:${toJson(value)}`);
+  return [
+    ...(pairs.length > 0 ? [`Labels: ${pairs.join(" ")}`] : []),
+    ...(parent ? [`Parent: ${parent}`] : []),
+    ...children.map((child) => `Child: ${child.id} (${child.workflow.name}) is ${child.status}.`),
+    ...(hasMoreChildren ? [`It has more children. See: weir instances --parent ${id}`] : []),
+  ];
 }
 
 export function describeInstance(instance: Instance): string {
   const { id, workflow, status, suspension, error, usage } = instance;
+  const suspendedFirst = instance.waitingFor.toSorted((a, b) => Number(!a.suspended) - Number(!b.suspended));
   return [
     `${id} (${workflow.name} ${workflow.version}) is ${status}. It used ${usage.requests} requests and ${usage.cpuMs} ms of CPU.`,
     instance.cancelling && "It is being cancelled, and ends once its `finally` lists have run.",
@@ -25,13 +37,14 @@ export function describeInstance(instance: Instance): string {
     error &&
       `${error.title ?? error.type} (${error.status})${error.instance ? ` at ${error.instance}` : ""}: ${error.detail ?? error.type}`,
     ...(error?.callers ?? []).map((caller) => `  called from ${caller}`),
-    ...describeWaits(instance).slice(0, 10),
+    ...describeWaits({ ...instance, waitingFor: suspendedFirst }).slice(0, 10),
+    ...describeRelations(instance),
   ]
     .filter(Boolean)
     .join("\n");
 }
 
-const TOLD = ["task", "request", "status", "failure", "by", "outcome", "level", "message"] as const;
+const TOLD = ["task", "request", "status", "failure", "by", "outcome", "level", "labels", "label", "message"] as const;
 
 export function describeEntry(entry: HistoryEntry): string {
   const { at, type, error } = entry;

@@ -3,6 +3,7 @@ import { Weir } from "../client/index.ts";
 import { describeEntry, describeInstance, describeWaits, followHistory, isAtRest, publishFile } from "./describe.ts";
 import { readSecretValue, readValue } from "./files.ts";
 import { withThrowawayHost } from "./host/throwaway.ts";
+import { labelsFrom } from "./labels.ts";
 import { EXIT, Failure, sayJson, tell } from "./output.ts";
 import { fieldAndPath, withUploads } from "./uploads.ts";
 
@@ -12,6 +13,7 @@ interface Options {
   input?: string;
   file?: string[];
   subject?: string;
+  label?: string[];
   variables?: string;
   secrets?: string;
   with?: string[];
@@ -28,6 +30,7 @@ async function readMapping(flag: string, given: string | undefined, read = readV
 export async function run(file: string, options: Options): Promise<void> {
   const input = await readValue("--input", options.input);
   const paths = options.file?.map(fieldAndPath) ?? [];
+  const labels = labelsFrom(options.label);
   const [variables, secrets] = [
     await readMapping("--variables", options.variables),
     await readMapping("--secrets", options.secrets, readSecretValue),
@@ -41,7 +44,7 @@ export async function run(file: string, options: Options): Promise<void> {
     const { name, version } = await publishFile(scope, file);
     const { id } = await scope.request("POST /workflows/{name}/instances", {
       name,
-      body: { input: await withUploads(scope, input, paths), version, subject: options.subject },
+      body: { input: await withUploads(scope, input, paths), version, subject: options.subject, labels },
     });
 
     let told = "";

@@ -9,6 +9,7 @@ import { raisedAgain } from "./errors.ts";
 import type { WorkflowError } from "./exchange.ts";
 import { Expressions } from "./expressions.ts";
 import { chooseExtensions, extensionEnded, runExtension } from "./extensions.ts";
+import { labelAfterTask, labelAtStart } from "./labelling.ts";
 import { type Frame, ROOT_FRAME } from "./machine.ts";
 import type { Run } from "./run.ts";
 import { behaviours } from "./tasks/index.ts";
@@ -62,6 +63,7 @@ function enter(run: Run, frame: Frame, node: TaskNode): void {
     end(run, frame, place.input, task.then ?? "continue");
     return;
   }
+  if (frame.parent === undefined) labelAtStart(run, frame);
   if (task.if !== undefined && !place.expressions.holds(task.if)) {
     run.record("task.skipped", frame);
     run.history.path.mark(node, "unmet");
@@ -131,6 +133,7 @@ function complete(run: Run, frame: Frame, node: TaskNode, output: Json): void {
     run.record("task.skipped", frame, { isByHand: true, ...forHistory("output", output) });
     run.history.path.withdrawPass(node);
   } else if (frame.parent !== undefined) run.record("task.completed", frame, forHistory("output", output));
+  labelAfterTask(run, frame, output);
   markWayOut(run, frame, node);
   end(run, frame, output, frame.directive ?? node.task.then ?? "continue");
 }

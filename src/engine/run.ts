@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { type Json, type JsonObject, toJson } from "../base/json.ts";
 import type { Evaluator } from "../language/evaluator.ts";
+import type { Labels } from "../language/labels.ts";
 import type { Program, TaskNode } from "../language/program.ts";
 import { MAX_GENERATIONS } from "../language/sizes.ts";
 import { wayInto } from "../language/ways.ts";
@@ -22,6 +23,7 @@ export interface Situation {
   instance: { id: string; subject?: string; createdAtMs: number; generation?: number };
   /** Random, and fixed for the instance: the source of all its keys and jitter. */
   seed: string;
+  labels?: Labels;
   variables: JsonObject;
   secrets?: JsonObject;
   /** What features on the host tell their built-ins, such as whether a server they need is configured. */
@@ -49,6 +51,7 @@ export class Run {
   effectCharacters = 0;
   /** Tokens that this slice obtained, which views must mask like secrets. */
   readonly hidden = new Set<string>();
+  labels: Labels;
   tasksStarted = 0;
   ending?: Ending;
 
@@ -64,6 +67,7 @@ export class Run {
     this.builtIns = toolkit.builtIns;
     this.situation = situation;
     this.machine = machine;
+    this.labels = situation.labels ?? {};
     this.bookmarks = new Map(bookmarks.map((bookmark) => [bookmark.id, bookmark]));
     this.#ready = new Set(ready);
     this.history = new History(program, situation.nowMs);

@@ -6,7 +6,7 @@ import type { Instances } from "../kernel/commit/instances.ts";
 import type { Feature } from "../kernel/feature/feature.ts";
 import { historyLength } from "../kernel/instance/history.ts";
 import { maskError, maskFor } from "../kernel/instance/masking.ts";
-import type { Instance } from "../kernel/instance/record.ts";
+import { type Instance, suspensionReason } from "../kernel/instance/record.ts";
 import { cancellingOf, summary, summaryOf, waitingOf } from "../kernel/instance/view.ts";
 import type { ScopeId } from "../storage/store.ts";
 import { anyJson } from "./input.ts";
@@ -19,6 +19,10 @@ const waiting = z.object({
   request: z.string().optional(),
   events: z.array(z.object({ type: z.string().optional(), subject: z.string().optional() })).optional(),
   instance: z.string().optional(),
+  suspended: z
+    .object({ instance: z.string(), reason: suspensionReason, message: z.string() })
+    .optional()
+    .describe("Set if the child is suspended, or an instance that the child waits for."),
   approval: z.string().optional(),
   throttle: z.string().optional(),
 });
@@ -34,6 +38,10 @@ export const instanceView = summaryView
     input: anyJson,
     output: anyJson,
     waitingFor: z.array(waiting),
+    children: z
+      .array(summary.pick({ id: true, workflow: true, status: true }))
+      .describe("The newest of the instances that its `run` tasks started."),
+    hasMoreChildren: z.boolean().describe("The list of instances gives them all, with `parent`."),
     historyLength: z.int(),
   })
   .meta({ id: "Instance" });
@@ -52,13 +60,18 @@ export async function showInstance(
   scope: ScopeId,
   instance: Instance,
 ): Promise<z.infer<typeof instanceView>> {
-  const [input, output] = await Promise.all([
+  const [input, output, described] = await Promise.all([
     instances.unpack(instance, instance.input),
     instances.unpack(instance, instance.output),
+    Promise.all(features.flatMap((each) => each.describe?.(scope, instance) ?? [])),
   ]);
   const mask = maskFor(instance);
   const more = (bookmark: Bookmark) =>
-    Object.assign({}, ...features.map((each) => each.describeWait?.(instance, bookmark)));
+    Object.assign(
+      {},
+      ...features.map((each) => each.describeWait?.(instance, bookmark)),
+      ...described.map(({ waits }) => waits.get(bookmark.id)),
+    );
   return {
     ...summaryOf(instance),
     scope,
@@ -67,6 +80,9 @@ export async function showInstance(
     input: mask(input),
     output: mask(output),
     waitingFor: waitingOf(instance, more) as z.infer<typeof waiting>[],
+    children: [],
+    hasMoreChildren: false,
     historyLength: historyLength(instance),
+    ...Object.assign({}, ...described.map(({ fields }) => fields)),
   };
 }

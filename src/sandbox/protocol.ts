@@ -9,6 +9,7 @@ import type { Misfit } from "../engine/migration/matching.ts";
 import type { Moved } from "../engine/migration/move.ts";
 import type { Ending, Situation } from "../engine/run.ts";
 import type { RequestLimits } from "../language/advice/advise.ts";
+import type { Labels } from "../language/labels.ts";
 import type { ReadMode } from "../language/model/events.ts";
 import type { DefinitionError, Warning } from "../language/read.ts";
 import type { Trail } from "../language/trail.ts";
@@ -63,6 +64,7 @@ export interface SliceReport {
   history: string;
   effects: Effect[];
   trail: Trail;
+  labels: Labels;
   openings: Opening[];
   hidden: string[];
   /** How many events the instance holds that no task has finished with. */

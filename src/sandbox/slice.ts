@@ -73,6 +73,7 @@ export function runSlice(
       texts: packer.made,
       history: run.history.text,
       trail: run.history.trail,
+      labels: run.labels,
       effects: run.effects,
       openings: run.openings,
       hidden: [...run.hidden],

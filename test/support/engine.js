@@ -101,6 +101,7 @@ export function run(
       trail: report.trail,
       inputs: job.inputs.slice(report.consumed).filter(({ kind }) => kind !== "retry"),
     });
+    situation.labels = outcome.labels = report.labels;
     for (const line of report.history.split("\n").slice(0, -1)) outcome.history.push(JSON.parse(line));
     outcome.openings.push(...report.openings);
     return report;

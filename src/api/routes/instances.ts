@@ -13,6 +13,7 @@ import { instanceId } from "../../kernel/instance/record.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { MAX_SUBJECT_LENGTH } from "../../language/cloud-event.ts";
 import { graph, graphOf } from "../../language/graph.ts";
+import { givenLabels } from "../../language/labels.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { Workflows } from "../../tenancy/workflows.ts";
 
@@ -41,6 +42,7 @@ export const instanceRoutes = (needs: Needs) => [
         input: anyJson.optional(),
         version: versionText.optional(),
         subject: subject.optional(),
+        labels: givenLabels.optional(),
       }),
       answers: { 200: instanceView, 201: instanceView },
     },

@@ -1,5 +1,7 @@
 // The commands that need no service. Each loads its own parts, so that the quick ones stay quick.
+
 import type { Command } from "@commander-js/extra-typings";
+import { labelOption } from "../labels.ts";
 import { sayJson } from "../output.ts";
 import { command } from "../remote.ts";
 
@@ -22,6 +24,7 @@ export function addLocalCommands(program: Command): void {
     .option("--input <json>", "JSON, or @file")
     .option("--file <field=path...>", "upload a file into this field of the input")
     .option("--subject <subject>", "what the instance is about")
+    .addOption(labelOption())
     .option("--variables <json>", "the scope's variables, as JSON or @file")
     .option("--secrets <json>", "the scope's secrets by name, as JSON or @file")
     .option("--with <files...>", "other workflows to publish, such as its children")

@@ -2,6 +2,7 @@ import type { Command } from "@commander-js/extra-typings";
 import { toJson } from "../../base/json.ts";
 import { describeInstance, isAtRest, publishFile } from "../describe.ts";
 import { readValue, withoutTestFiles } from "../files.ts";
+import { labelOption, labelsFrom } from "../labels.ts";
 import { EXIT, table } from "../output.ts";
 import { remote, scopeOf, show } from "../remote.ts";
 import { fieldAndPath, withUploads } from "../uploads.ts";
@@ -68,15 +69,17 @@ export function addWorkflowCommands(program: Command): void {
     .option("--file <field=path...>", "upload a file into this field of the input")
     .option("--id <id>", "makes the command safe to repeat")
     .option("--subject <subject>", "what the instance is about")
+    .addOption(labelOption())
     .option("--version <version>", "by default the highest enabled one")
     .option("--wait", "wait until it is finished or suspended")
     .action(async (name, options) => {
       const { id, subject, version, wait } = options;
+      const labels = labelsFrom(options.label);
       const [scope, given] = [await scopeOf(options), await readValue("--input", options.input)];
       const input = await withUploads(scope, given, options.file?.map(fieldAndPath) ?? []);
       let instance = await scope.request("POST /workflows/{name}/instances", {
         name,
-        body: { id, subject, version, input },
+        body: { id, subject, version, input, labels },
       });
       while (wait && !isAtRest(instance))
         instance = await scope.request("GET /instances/{id}", { id: instance.id, waitSeconds: 30 });

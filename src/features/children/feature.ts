@@ -7,8 +7,9 @@ import type { Draft } from "../../kernel/instance/draft.ts";
 import { retry } from "../../kernel/instance/lifecycle.ts";
 import { hasJustEnded, isFinal, openBookmarks } from "../../kernel/instance/record.ts";
 import type { ServiceFeature } from "../feature.ts";
+import { describeFamily, type FamilyNeeds } from "./family.ts";
 import type { Outcome } from "./link.ts";
-import { answerParent, childFields, isAwaitedAt, parentLink } from "./link.ts";
+import { answerParent, childFields, hasChildren, isAwaitedAt, parentLink } from "./link.ts";
 import type { ChildNeeds } from "./start-child.ts";
 import { startChild } from "./start-child.ts";
 import { cancelForParent, stopChild } from "./stop-child.ts";
@@ -22,7 +23,7 @@ const cancelChild = z.object({
 });
 
 /** `run: workflow`: starts a child, gives its result to the parent, and passes cancellation down. */
-export function children(needs: ChildNeeds) {
+export function children(needs: ChildNeeds & FamilyNeeds) {
   const { instances, executor } = needs;
   return {
     fields: childFields.shape,
@@ -64,8 +65,11 @@ export function children(needs: ChildNeeds) {
       }),
     ],
 
+    describe: (scope, instance) => (hasChildren(instance) ? describeFamily(needs, scope, instance) : undefined),
+
     onCommit(before, draft) {
       const { instance } = draft;
+      if (hasChildren(instance) || (before && hasChildren(before))) childFields.set(draft, { hasChildren: true });
       const kept = new Set([...openBookmarks(instance).map(({ id }) => id), ...draft.answered]);
       const mayGoOn = instance.status === "faulted" || instance.mayGoOn === true;
       for (const { id: bookmark, need } of before ? openBookmarks(before) : [])

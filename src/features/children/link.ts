@@ -12,7 +12,11 @@ import type { Scope } from "../../kernel/instance/scope.ts";
 export const parentLink = z.object({ id: z.string(), bookmark: z.number() });
 export type ParentLink = z.infer<typeof parentLink>;
 
-export const childFields = featureFields({ parent: parentLink });
+export const childFields = featureFields({ parent: parentLink, hasChildren: z.boolean() });
+
+/** Formats 1 to 3 have no `hasChildren`, and show only the children that they still wait for. */
+export const hasChildren = (instance: Instance) =>
+  childFields.of(instance).hasChildren === true || instance.bookmarks.some(({ need }) => need.kind === "child");
 
 export const isAwaitedAt = (child: Instance, bookmark: number) => childFields.of(child).parent?.bookmark === bookmark;
 

@@ -58,7 +58,7 @@ export async function startChild(needs: ChildNeeds, effect: StartChild, { scope,
   if (excess) return answer(fault("runtime", excess).error);
 
   const given = { id, input, lineage, subject: parent.subject, sharesSubject: true, cause: { parent: parent.id } };
-  const draft = newDraft(scope, version, given, clock.nowMs());
+  const draft = newDraft(scope, version, { ...given, parentId: parent.id }, clock.nowMs());
   const link = isAwaited ? { id: parent.id, bookmark } : undefined;
   inheritMasking(draft, parent);
   inheritWatch(draft, parent);

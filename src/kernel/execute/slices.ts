@@ -27,6 +27,7 @@ export function situationOf({ instance, scope, nowMs }: Draft): Situation {
     scope: scope.id,
     instance: { id, subject, createdAtMs, generation: lineage.length },
     seed,
+    labels: instance.labels,
     variables: scope.variables,
     cancel: cancelling && { mayGoOn: cancelling.mayGoOn },
   };

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { canonicalJson, holdsLargeNumber, type Json, toJson } from "../../base/json.ts";
 import { Refusal } from "../../base/refusal.ts";
+import type { Labels } from "../../language/labels.ts";
 import { hashOf } from "../../sandbox/protocol.ts";
 import type { Clock } from "../../storage/clock.ts";
 import type { Instances } from "../commit/instances.ts";
@@ -17,6 +18,7 @@ export interface Start {
   version?: string;
   subject?: string;
   input?: Json;
+  labels?: Labels;
 }
 
 interface Needs {
@@ -45,9 +47,12 @@ export async function startInstance(
   stayMs: number,
 ): Promise<{ instance: Instance; isNew: boolean }> {
   const { id = randomUUID(), subject, input = {} } = start;
-  const hashes = start.id === undefined ? [""] : hashesOf([workflow.name, start.version, subject, input]);
+  const labels = Object.keys(start.labels ?? {}).length > 0 ? start.labels : undefined;
+  // A start without labels keeps the hash that it had before there were any.
+  const request = [workflow.name, start.version, subject, input, ...(labels ? [labels] : [])];
+  const hashes = start.id === undefined ? [""] : hashesOf(request);
   const [startHash = ""] = hashes;
-  const draft = newDraft(scope, workflow, { id, subject, startHash, input: toJson(input) }, clock.nowMs());
+  const draft = newDraft(scope, workflow, { id, subject, labels, startHash, input: toJson(input) }, clock.nowMs());
   const result = await executor.create(draft, stayMs);
   if (result.kind === "landed")
     return { instance: requireInstance(result.stored ?? (await instances.load(scope.id, id)), id), isNew: true };
@@ -56,6 +61,6 @@ export async function startInstance(
   if (hashes.includes(existing.startHash)) return { instance: existing, isNew: false };
   throw new Refusal(
     "instance-exists",
-    `The instance "${id}" exists, started with another workflow, version, subject or input.`,
+    `The instance "${id}" exists, started with another workflow, version, subject, input or labels.`,
   );
 }

@@ -7,7 +7,7 @@ import type { Amounts } from "../../quota/allowances.ts";
 import type { ScopeLedger } from "../../quota/ledger.ts";
 import type { SliceReport } from "../../sandbox/protocol.ts";
 import type { RowType } from "../../storage/rows.ts";
-import type { Partition } from "../../storage/store.ts";
+import type { Partition, ScopeId } from "../../storage/store.ts";
 import type { Draft } from "../instance/draft.ts";
 import type { WantedIndex } from "../instance/indexed.ts";
 import type { WorkHooks } from "../instance/next-work.ts";
@@ -54,6 +54,8 @@ export interface Feature extends WorkHooks, AdmissionHooks {
   wants?(instance: Instance): Partial<Amounts>;
   /** More fields for this bookmark in the instance's `waitingFor`. */
   describeWait?(instance: Instance, bookmark: Bookmark): object | undefined;
+  /** More for the instance's view, which has to be read from other rows. */
+  describe?(scope: ScopeId, instance: Instance): Promise<Description> | undefined;
 }
 
 /**
@@ -66,6 +68,12 @@ export interface Overflow {
   /** The instance without what those rows hold. */
   own(instance: Instance): Instance;
   whole(own: Instance, scope: Partition): Instance | Promise<Instance>;
+}
+
+export interface Description {
+  fields: object;
+  /** More fields for entries of `waitingFor`, by bookmark. */
+  waits: ReadonlyMap<number, object>;
 }
 
 export type SituationPart = Pick<Situation, "secrets" | "facts">;

@@ -16,7 +16,7 @@ export interface Runnable {
   traits: Pick<Traits, "secrets" | "retention" | "hearsLifecycle" | "isSealed">;
 }
 
-type Given = "subject" | "sharesSubject" | "line" | "lineage" | "startHash";
+type Given = "subject" | "sharesSubject" | "line" | "lineage" | "startHash" | "labels" | "parentId";
 
 export interface NewInstance extends Partial<Pick<Instance, Given>> {
   id: string;

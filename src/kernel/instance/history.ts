@@ -7,6 +7,7 @@ import { assign } from "./assign.ts";
 import type { Draft } from "./draft.ts";
 import type { Mask } from "./masking.ts";
 import { maskError, maskFields, maskFor } from "./masking.ts";
+import { parentOf } from "./parent.ts";
 import type { Instance } from "./record.ts";
 
 const MAX_TAIL_CHARACTERS = 4 * 1024;
@@ -42,5 +43,6 @@ export function pageHistory(draft: Draft): void {
   // History is masked when it is read, but by then the instance may have forgotten these tokens.
   const after = tokens ? maskedLines(history.tail, hidden) : history.tail;
   draft.also.push({ type: historyRow, id: historyPageId(id, paged), after, isSealed });
-  assign(draft, { history: { paged, tail: "" } });
+  // An instance of an earlier format may name its parent only in the entries that now leave the snapshot.
+  assign(draft, { history: { paged, tail: "" }, parentId: parentOf(instance) });
 }

@@ -1,4 +1,6 @@
 // What a slice changes in its instance.
+import { toJson } from "../../base/json.ts";
+import type { Labels } from "../../language/labels.ts";
 import { DAY } from "../../quota/window.ts";
 import type { SliceReport } from "../../sandbox/protocol.ts";
 import { abandonCalls } from "./answers.ts";
@@ -6,6 +8,7 @@ import { assign } from "./assign.ts";
 import type { Draft } from "./draft.ts";
 import { end, finishCancelling } from "./lifecycle.ts";
 import { maskTokens } from "./masked-values.ts";
+import { maskFor } from "./masking.ts";
 
 export function chargeCpu(draft: Draft, cpuMs: number): void {
   const { ledger, usage } = draft.instance;
@@ -14,6 +17,13 @@ export function chargeCpu(draft: Draft, cpuMs: number): void {
     ledger: { ...ledger, cpu: DAY.add(ledger.cpu, cpuMs, draft.nowMs) },
     usage: { ...usage, cpuMs: usage.cpuMs + cpuMs },
   });
+}
+
+/** Labels go into index rows, which are not sealed, so they are masked before they are stored. */
+function adoptLabels(draft: Draft, reported: Labels): void {
+  if (Object.keys(reported).length === 0 && draft.instance.labels === undefined) return;
+  const labels = maskFor(draft.instance)(reported);
+  if (toJson(labels) !== toJson(draft.instance.labels ?? {})) assign(draft, { labels });
 }
 
 export function adoptSlice(draft: Draft, report: SliceReport): void {
@@ -34,6 +44,7 @@ export function adoptSlice(draft: Draft, report: SliceReport): void {
   const owesFinally = report.owesFinally || undefined;
   assign(draft, { machine, bookmarks, unloaded, trail, unconsumed, inbox, owesFinally });
   maskTokens(draft, report.hidden);
+  adoptLabels(draft, report.labels);
   draft.enqueueEffect(...report.effects);
   if (ending?.kind === "completed") {
     assign(draft, { output: ending.output });

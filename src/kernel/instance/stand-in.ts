@@ -15,6 +15,8 @@ export function standInFor(summary: Summary, found: Pick<Instance, "line" | "sha
     ...blankInstance({ ...workflow, namespace: "", definition: "", traits }, id, Date.parse(createdAt)),
     ...found,
     subject: subject ?? undefined,
+    labels: summary.labels,
+    parentId: summary.parent ?? undefined,
     status,
     usage,
     // What arrives meanwhile may hold a secret.

@@ -5,6 +5,7 @@ import { isoTime, timeOrNull } from "../../base/time.ts";
 import { type Bookmark, ringsAtMs, type WorkflowError, workflowError } from "../../engine/exchange.ts";
 import { describeRequest } from "../../engine/http/response.ts";
 import { maskError, maskFields, maskFor } from "./masking.ts";
+import { parentOf } from "./parent.ts";
 import { type Instance, openBookmarks, status, suspensionReason } from "./record.ts";
 
 const time = z.iso.datetime();
@@ -43,7 +44,7 @@ export function summaryOf(instance: Instance): Summary {
     workflow: { name: workflow.name, version: workflow.version },
     subject: maskFor(instance)(subject),
     labels: maskFor(instance)(instance.labels ?? {}),
-    parent: instance.parentId ?? null,
+    parent: parentOf(instance) ?? null,
     status: instance.status,
     error: error ? maskError(maskFor(instance), withoutResponse(error)) : null,
     suspension: suspension

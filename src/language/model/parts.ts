@@ -8,6 +8,12 @@ import { resource } from "./endpoint.ts";
 export const json = z.custom<Json>((value) => value !== undefined);
 export const jsonObject = z.record(z.string(), json);
 
+/** Anything else is the author's own note, as `metadata` allows. */
+export const labelRules = z
+  .union([z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()])), json])
+  .describe("Labels to find the instance by. Each is plain words, an expression, or null to remove it.")
+  .optional();
+
 /**
  * Leaves the tasks unchecked. `checkShape` checks each against its own kind only, since trying every kind at every
  * level would take exponential time.

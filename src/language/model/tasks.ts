@@ -15,7 +15,7 @@ const note = z.union([
 ]);
 
 /** Free-form, apart from the fields that Weir gives a meaning. */
-const metadata = z.looseObject({ finally: z.union([parts.taskList, note]).optional() });
+const metadata = z.looseObject({ finally: z.union([parts.taskList, note]).optional(), labels: parts.labelRules });
 
 const task = z.strictObject({
   if: z.string().optional(),

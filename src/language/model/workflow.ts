@@ -68,7 +68,7 @@ export const workflowSchema = z.strictObject({
     title: z.string().optional(),
     summary: z.string().optional(),
     tags: parts.jsonObject.optional(),
-    metadata: documentMetadata.extend({ tokenRequests: named(tokenRequest) }).optional(),
+    metadata: documentMetadata.extend({ tokenRequests: named(tokenRequest), labels: parts.labelRules }).optional(),
   }),
   input: parts.input.optional(),
   use: z

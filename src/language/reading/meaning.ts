@@ -10,6 +10,7 @@ import { checkBuiltInCall } from "./built-in-calls.ts";
 import { checkEndpoint, checkHttp, checkOpenApi, checkPolicy, checkSchema, checkTokenRequests } from "./calls.ts";
 import { checkStrategy } from "./events.ts";
 import { type Finding, quoted, suggestion } from "./findings.ts";
+import { checkLabels } from "./labels.ts";
 import { type ReadingTools, Site } from "./site.ts";
 
 const FINALLY_NOT_RUN =
@@ -121,6 +122,7 @@ function checkTask(outer: Site, { kind, pointer, task }: TaskNode, targets: read
   checkPipeline(site, task);
   checkThen(site, task.then, targets);
   (checks[kind] as Check<TaskKind>)(site, task, targets);
+  checkLabels(site.at("metadata", "labels"), task.metadata?.labels);
   checkFinally(site.with("outcome").at("metadata", "finally"), task.metadata?.finally);
 }
 
@@ -160,6 +162,7 @@ function checkReusables(root: Site): void {
 export function checkMeaning(program: Program, tools: ReadingTools): Finding[] {
   const root = new Site({ ...tools, program, findings: [] });
   checkPipeline(root, program.workflow);
+  checkLabels(root.at("document", "metadata", "labels"), program.workflow.document.metadata?.labels);
   checkReusables(root);
   checkTokenRequests(root);
   for (const [pointer, { when }] of extensionsOf(program.workflow)) {

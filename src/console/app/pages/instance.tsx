@@ -69,7 +69,27 @@ function Suspended({
   );
 }
 
-function Wait({ wait: { type, until, request, events = [], instance } }: { wait: Instance["waitingFor"][number] }) {
+function LinkTo({ id }: { id: string }) {
+  return <a href={addressOf([useSession().scopeId, "instances", id])}>{id}</a>;
+}
+
+function Children({ instance: { id, children, hasMoreChildren } }: { instance: Instance }) {
+  const { scopeId } = useSession();
+  return (
+    <section>
+      <h2>Children</h2>
+      {children.map((child) => (
+        <p key={child.id}>
+          <LinkTo id={child.id} /> {child.workflow.name} <Badge status={child.status} />
+        </p>
+      ))}
+      {hasMoreChildren && <a href={addressOf([scopeId, "instances"], { parent: id })}>All children</a>}
+    </section>
+  );
+}
+
+function Wait({ wait }: { wait: Instance["waitingFor"][number] }) {
+  const { type, until, request, events = [], instance, suspended } = wait;
   const { scopeId } = useSession();
   if (type === "throttle") return `waits for its turn to call ${request}`;
   if (until)
@@ -82,6 +102,11 @@ function Wait({ wait: { type, until, request, events = [], instance } }: { wait:
     return (
       <>
         waits for <a href={addressOf([scopeId, "instances", instance])}>a child instance</a>
+        {suspended && (
+          <>
+            . <LinkTo id={suspended.instance} /> is <Badge status="suspended" />: {REASONS[suspended.reason]}.
+          </>
+        )}
       </>
     );
   if (type === "approval")
@@ -98,6 +123,7 @@ function Wait({ wait: { type, until, request, events = [], instance } }: { wait:
 function Details({ instance, reload }: { instance: Instance; reload(): void }) {
   const { scope, scopeId, isAdmin } = useSession();
   const { id, status, workflow, subject, usage, suspension, error, waitingFor } = instance;
+  const labels = Object.entries(instance.labels).map(([name, value]) => `${name}:${value}`);
   const graph = useLoad(() => scope.request("GET /instances/{id}/graph", { id }), [instance.historyLength]);
   return (
     <>
@@ -116,6 +142,21 @@ function Details({ instance, reload }: { instance: Instance; reload(): void }) {
         , started <Time at={instance.createdAt} />. It has used {count(usage.requests)} requests and{" "}
         {count(usage.cpuMs)} ms of CPU.
       </p>
+      {instance.parent && (
+        <p>
+          It is a child of <LinkTo id={instance.parent} />.
+        </p>
+      )}
+      {labels.length > 0 && (
+        <p className="row">
+          Labels:
+          {labels.map((label) => (
+            <a key={label} href={addressOf([scopeId, "instances"], { label })}>
+              {label}
+            </a>
+          ))}
+        </p>
+      )}
       <div className="row">
         {isAdmin &&
           actionsFor(status).map(
@@ -156,6 +197,7 @@ function Details({ instance, reload }: { instance: Instance; reload(): void }) {
           {waitingFor.length > 10 && <p>And {count(waitingFor.length - 10)} more.</p>}
         </section>
       )}
+      {instance.children.length > 0 && <Children instance={instance} />}
       <div className="columns">
         <section>
           <h2>Path</h2>

@@ -1,5 +1,6 @@
 import { toJson } from "../../../base/json.ts";
 import type { InstanceSummary, Operation } from "../../../client/index.ts";
+import { SUSPENSION_REASONS } from "../../../kernel/instance/states.ts";
 import { Badge, count, Pages, Table, Time } from "../parts/display.tsx";
 import { Action, Choice, Form, Input } from "../parts/forms.tsx";
 import { Loaded, useLoad } from "../parts/loading.tsx";
@@ -52,6 +53,13 @@ export function Instances() {
     workflow: query.workflow,
     version: query.version,
     subject: query.subject,
+    label: query.label,
+    from: query.from,
+    to: query.to,
+    idPrefix: query.idPrefix,
+    parent: query.parent,
+    errorType: query.errorType,
+    reason: SUSPENSION_REASONS.find((each) => each === query.reason),
   };
   const page = useLoad(
     () => scope.request("GET /instances", { query: { ...filter, cursor: query.cursor, limit: 25 } }),
@@ -74,6 +82,18 @@ export function Instances() {
           <Input label="Workflow" name="workflow" defaultValue={filter.workflow} />
           <Input label="Version" name="version" defaultValue={filter.version} />
           <Input label="Subject" name="subject" defaultValue={filter.subject} />
+          <Input label="Label" name="label" placeholder="name:value" defaultValue={filter.label} />
+          <Input label="First day (UTC)" name="from" type="date" defaultValue={filter.from} />
+          <Input label="Last day (UTC)" name="to" type="date" defaultValue={filter.to} />
+          <Input label="Id starts with" name="idPrefix" defaultValue={filter.idPrefix} />
+          <Input label="Parent" name="parent" defaultValue={filter.parent} />
+          <Input label="Error type" name="errorType" defaultValue={filter.errorType} />
+          <Choice
+            label="Reason for suspension"
+            name="reason"
+            options={["", ...SUSPENSION_REASONS]}
+            defaultValue={filter.reason}
+          />
         </Form>
       </section>
       <section>
