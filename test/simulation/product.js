@@ -47,8 +47,8 @@ export function inProcessSandboxes({ shouldUnload, onSlice }) {
     async run(scope, job, stepCpuMs, loadText) {
       // `serve` caches programs for the whole process. If that decided whether a worker reads a definition from
       // storage, a seed would run differently after other seeds than alone.
-      if (job.kind === "slice" && !definitions.has(job.definition))
-        definitions.set(job.definition, await loadText(job.definition));
+      for (const hash of job.kind === "move" ? [job.from, job.to] : job.kind === "slice" ? [job.definition] : [])
+        if (!definitions.has(hash)) definitions.set(hash, await loadText(hash));
       for (const texts = {}; ; ) {
         const reply = serve(JSON.parse(JSON.stringify({ job, stepCpuMs, texts })), 0, language, meter);
         if (reply.kind === "bug") throw new Error(reply.stack);

@@ -20,6 +20,8 @@ const PATCHES = {
   },
   // A create is sent again by the worker that takes it over.
   create: { text: "attempt === undefined ? leave()", becomes: "true ? leave()" },
+  // A move leaves each open idempotency key under its place in the old version.
+  key: { text: "moveKeys(moving);", becomes: "" },
   // An answer counts although another worker has taken its call over.
   epoch: {
     text: "const rest = claims.filter((each) => !isSameAttempt(each, claim));",

@@ -20,6 +20,7 @@ import * as indexes from "./indexes.js";
 import * as instances from "./instances.js";
 import * as largeApprovals from "./large-approvals.js";
 import * as mail from "./mail.js";
+import * as migration from "./migration.js";
 import * as notices from "./notices.js";
 import * as peoplesWork from "./peoples-work.js";
 import * as quota from "./quota.js";
@@ -47,6 +48,7 @@ export const FEATURES = {
   instances,
   largeApprovals,
   mail,
+  migration,
   notices,
   peoplesWork,
   quota,
