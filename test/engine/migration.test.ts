@@ -44,6 +44,14 @@ describe("order", () => {
     expect(send(rework).ran()).toEqual(["draft", "ask", "check", "draft", "ask"]);
   });
 
+  test("a task that an operator skipped is done with, but one whose `if` was false is not", () => {
+    const tell = "{tell: {if: '. == [\"go\"]', set: {}}}";
+    const instance = run(`do: [{pay: ${failing}}, ${tell}, {ask: ${hear()}}]`);
+    instance.give({ kind: "retry", mend: { kind: "skip" } });
+    move(instance, `do: [{ask: ${hear()}}, {pay: ${failing}}, ${tell}]`);
+    expect([send(instance).status, instance.ran()]).toEqual(["completed", ["pay", "ask", "tell"]]);
+  });
+
   test("a task that was jumped over has not run", () => {
     const instance = run(`do: [{first: {set: {}, then: ask}}, {other: ${say(1)}}, {ask: ${hear()}}]`);
     move(instance, `do: [{first: {set: {}}}, {ask: ${hear()}}, {other: ${say(1)}}]`);

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { weirCommand } from "../support/cli.js";
 import { event, send } from "../support/events.js";
 import { useService } from "../support/service.js";
+import { signal } from "../support/signal.js";
 
 const { weir, mock } = useService();
 
@@ -62,8 +63,8 @@ test("approvals, timers, listens and children go on in the new version, also onc
 });
 
 test("a call in flight is answered once, and one between two attempts keeps its key", async () => {
-  const held = Promise.withResolvers();
-  mock.on("/slow", () => held.promise);
+  const held = signal();
+  mock.on("/slow", () => held.given);
   mock.on("/flaky", (_request, response) => (mock.to("/flaky").length === 1 ? void response.destroy() : {}));
   const guard = (...more) => ({
     guard: { try: [...more, { flaky: post("/flaky") }], catch: { retry: { delay: "PT10M" } } },
@@ -72,7 +73,7 @@ test("a call in flight is answered once, and one between two attempts keeps its 
   const { scope, instance, migrate, entries } = await begin([fork([slow, guard()])], [PAD, fork([guard(PAD), slow])]);
   await expect.poll(() => entries("task.retried")).toHaveLength(1);
   expect((await migrate()).body.status).toBe("running");
-  held.resolve({});
+  held.give({});
   await expect.poll(async () => (await entries("request")).at(-1).pointer).toBe("/do/1/all/fork/branches/1/slow");
   await weir.advance("PT10M");
   await scope.until(instance, "completed");
@@ -154,6 +155,18 @@ test("a faulted instance stays so, and its retry runs the mended task and nothin
   expect(mock.requests.map(({ path }) => path)).toEqual(["/first", "/wrong", "/right"]);
 });
 
+test("a retry with a version runs the mended task", async () => {
+  mock.on("/wrong", () => ({ status: 404 }));
+  const { scope, instance } = await begin(
+    [{ pay: post("/wrong") }],
+    [PAD, { pay: { do: [{ send: post("/right") }] } }],
+  );
+  await scope.until(instance, "faulted");
+  await scope.ok("POST", `/instances/${instance.id}/retry`, { version: "2.0.0" });
+  await scope.until(instance, "completed");
+  expect(mock.requests.map(({ path }) => path)).toEqual(["/wrong", "/right"]);
+});
+
 test("a request that a throttle holds keeps its place and its stopped timeout", async () => {
   const scope = await weir.scope();
   await scope.ok("PUT", "/throttles/partner", { host: "127.0.0.1", requests: 1, per: "PT10M" });
@@ -177,7 +190,7 @@ test("the documented commands try a move out and make it, and a misfit fails the
   const run = (line) => weirCommand(line.split(" "), { env });
   const documented = /^weir (migrate .* --map .*)$/m.exec(readFileSync("docs/migrating.md", "utf8"))[1];
 
-  expect(await run("migrate order-17 1.1.0")).toMatchObject({ code: 1, log: expect.stringContaining('"review"') });
+  expect(await run("migrate order-17 1.1.0")).toMatchObject({ code: 3, log: expect.stringContaining('"review"') });
   expect((await run(`${documented} --dry-run`)).out).toContain("order-17 can move from 1.0.0 to 1.1.0");
   expect((await run(documented)).out).toMatch(/has moved.*\n +review goes on as approve.*\nNot run.*: pad\n/);
   expect((await scope.get(instance)).workflow.version).toBe("1.1.0");

@@ -2,24 +2,29 @@
 import { canonicalJson, type JsonObject } from "../../base/json.ts";
 import type { TaskNode } from "../../language/program.ts";
 import type { Frame } from "../machine.ts";
+import { hasResult } from "../mending.ts";
 import { behaviourOf } from "../pipeline.ts";
 import { isSameKind } from "./kinds.ts";
-import { isLeaving, type Moving } from "./moving.ts";
+import type { Moving } from "./moving.ts";
 
-/** What a task is told to do, without the parts that a `retry` reads afresh. */
-function workOf({ task }: TaskNode, keepsTimeout: boolean): string {
-  const { output: _output, export: _export, then: _then, timeout, metadata, ...work } = task;
+const HOLDERS = ["do", "for", "fork", "try", "function"];
+
+/**
+ * What a task is told to do, without the parts that a `retry` reads afresh. Once the work is done, the parts that only
+ * say whether and for how long to do it are left out too.
+ */
+function workOf({ task }: TaskNode, frame: Frame, timedOut: boolean): string {
+  const { output: _output, export: _export, then: _then, if: condition, timeout, metadata, ...work } = task;
   const { finally: _finally, labels: _labels, ...settings } = (metadata ?? {}) as JsonObject;
-  return canonicalJson({ ...work, settings, timeout: keepsTimeout ? timeout : undefined });
+  if (hasResult(frame)) return canonicalJson(work);
+  return canonicalJson({ ...work, condition, settings, timeout: timedOut ? undefined : timeout });
 }
 
 /** Beginning such a task again would repeat the tasks inside it. */
 function hasRunOtherTasks(frame: Frame, node: TaskNode): boolean {
   const holdsTasks = node.kind === "listen" ? node.task.foreach?.do : HOLDERS.includes(node.kind);
-  return Boolean(holdsTasks) && (isLeaving(frame) || (frame.done ?? 0) > 0);
+  return Boolean(holdsTasks) && (hasResult(frame) || (frame.done ?? 0) > 0);
 }
-
-const HOLDERS = ["do", "for", "fork", "try", "function"];
 
 /** Whether this is the failed task, and has changed so much that a `retry` must begin it from its input. */
 export function startsAfresh({ before, matching }: Moving, frame: Frame): boolean {
@@ -28,8 +33,7 @@ export function startsAfresh({ before, matching }: Moving, frame: Frame): boolea
   if (failed?.frame !== frame.id || stopping || old === undefined || fresh === undefined) return false;
   if (frame.stage === "close" || before.childrenOf(frame).length > 0) return false;
   if (!isSameKind(before, old, fresh)) return true;
-  const keepsTimeout = !failed.timedOut && !isLeaving(frame);
-  return !hasRunOtherTasks(frame, old) && workOf(old, keepsTimeout) !== workOf(fresh, keepsTimeout);
+  return !hasRunOtherTasks(frame, old) && workOf(old, frame, failed.timedOut) !== workOf(fresh, frame, failed.timedOut);
 }
 
 /** A task that asks again on a `retry` keeps what it knows of its earlier tries, such as the approval that it opened. */

@@ -6,10 +6,11 @@ import { quoted } from "../../language/reading/findings.ts";
 import { shapeOf } from "../../language/traits.ts";
 import { isWatched, PLACE } from "../../language/watched.ts";
 import { type Frame, ROOT_FRAME } from "../machine.ts";
+import { hasResult } from "../mending.ts";
 import { startsAfresh } from "./failed.ts";
 import { isSameKind, kindName } from "./kinds.ts";
 import type { Misfit } from "./matching.ts";
-import { isLeaving, type Moving, openTasksIn } from "./moving.ts";
+import { type Moving, openTasksIn } from "./moving.ts";
 
 /** The values that a filter waits for were worked out when the wait began, so their expressions may change. */
 function filterTerms(filter: Filter) {
@@ -27,7 +28,7 @@ function listenTerms(strategy: Strategy): unknown[] {
 /** What a task of the same kind cannot take over from one that is under way. */
 function changeIn({ before, matching }: Moving, frame: Frame, old: TaskNode, fresh: TaskNode): string | undefined {
   const { target } = matching;
-  if (frame.ending || isLeaving(frame)) return undefined;
+  if (frame.ending || hasResult(frame)) return undefined;
   if (old.kind === "listen" && fresh.kind === "listen" && frame.data.listening !== undefined) {
     const [was, is] = [old, fresh].map(({ task }) => canonicalJson(listenTerms(task.listen.to)));
     if (was !== is) return `is listening, and ${target} has it listen for other events`;

@@ -14,6 +14,3 @@ export function openTasksIn(run: Run, frame: Frame): Frame[] {
   const inner = run.childrenOf(frame).flatMap((child) => openTasksIn(run, child));
   return inner.length === 0 && frame.parent !== undefined && run.taskOf(frame) ? [frame] : inner;
 }
-
-/** It has done its own work. Only its output and its `finally` are left. */
-export const isLeaving = ({ stage }: Frame) => stage === "leave" || stage === "close";

@@ -2,6 +2,7 @@
 import { FINALLY, type TaskNode } from "../../language/program.ts";
 import { quoted } from "../../language/reading/findings.ts";
 import type { Frame } from "../machine.ts";
+import type { Run } from "../run.ts";
 import type { Misfit } from "./matching.ts";
 import type { Moving } from "./moving.ts";
 
@@ -22,6 +23,10 @@ function slotOf({ before }: Moving, list: Frame): number | undefined {
   return before.childrenOf(list)[0]?.slot ?? (list.done || undefined);
 }
 
+/** A failed task that an operator has skipped is done with. One whose `if` was false has not run. */
+const hasRun = ({ history: { path } }: Run, node: TaskNode) =>
+  path.has(node, "completed") || (path.has(node, "faulted") && path.has(node, "skipped"));
+
 const isWithin = (pointer: string, outer: string) => pointer === outer || pointer.startsWith(`${outer}/`);
 
 /**
@@ -31,7 +36,7 @@ const isWithin = (pointer: string, outer: string) => pointer === outer || pointe
 function strayed(moving: Moving, done: readonly TaskNode[], ahead: readonly string[]): Misfit[] {
   const { matching, before } = moving;
   return [...before.program.tasks.values()].flatMap((old) => {
-    const isLeft = matching.taskFor(old.pointer) === undefined && before.history.path.has(old, "completed");
+    const isLeft = matching.taskFor(old.pointer) === undefined && hasRun(before, old);
     if (!isLeft || old.kind === "switch" || !done.some(({ pointer }) => isWithin(old.pointer, pointer))) return [];
     const moved = matching.namesakesOf(old).find(({ node }) => ahead.some((each) => isWithin(node.pointer, each)));
     if (moved === undefined) return [];
@@ -50,7 +55,7 @@ export function keepOrder(moving: Moving): Order {
     const tasks = after.list(moved.pointer);
     const at = slot === undefined ? -1 : (matching.taskFor(old[slot]?.pointer)?.slot ?? -1);
     const isBehind = (index: number) => index < (slot ?? 0) || list.hasRun?.slots.includes(index) === true;
-    const ran = old.filter((node, index) => isBehind(index) && before.history.path.has(node, "completed"));
+    const ran = old.filter((node, index) => isBehind(index) && hasRun(before, node));
     for (const node of ran) done.add(node);
     // A `switch` does no work, and without it the list would take a way that nobody chose.
     const repeats = ran.flatMap(({ pointer, kind }) => {
