@@ -17,6 +17,7 @@ const TOLD = [
   "principal",
   "reason",
   "action",
+  "dryRun",
   "filter",
   "members",
   "plain",
