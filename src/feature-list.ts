@@ -171,7 +171,7 @@ export function listFeatures({
 
     mending({ clock, instances, executor, programs, commands, workflows, features, migrateDraft }),
 
-    bulk({ rows, clock, ledgers, instances, commands, scopes, workflows, migrateDraft }),
+    bulk({ rows, clock, ledgers, instances, programs, commands, scopes, workflows, migrateDraft }),
     limitReview({ rows, clock, ledgers, instances, commands, scopes }),
     files({ rows, store: storage.store, clock, instances, fileStore }),
   ] as const;

@@ -13,6 +13,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { Superseded } from "../../storage/codec.ts";
 import { Unreadable } from "../../storage/row-store.ts";
 import type { Storage } from "../../storage/storage.ts";
+import { type MendNeeds, retryWith } from "../mending/mend.ts";
 import { standingOf } from "../migration/standing.ts";
 import type { MigrateDraft } from "../migration/target.ts";
 import { type Standing, standingAt } from "./groups.ts";
@@ -22,19 +23,21 @@ import { type Answer, answered, type Ticket } from "./tickets.ts";
 
 const MAX_DETAIL_LENGTH = 1000;
 
-export interface CommandNeeds extends Pick<Storage, "rows" | "clock">, Pick<Kernel, "instances" | "commands"> {
-  migrateDraft: MigrateDraft;
-}
+export interface CommandNeeds extends MendNeeds, Pick<Storage, "rows" | "clock">, Pick<Kernel, "commands"> {}
 
 /** Ends an update of an instance without committing anything. */
 class NoLongerMatches extends Error {}
 
-async function command({ commands, migrateDraft }: CommandNeeds, order: Order, draft: Draft) {
+async function command(needs: CommandNeeds, order: Order, draft: Draft): Promise<unknown> {
   const { action, version, mapping, context, by, reason } = order;
   if (!appliesTo(order, summaryOf(draft.instance))) throw new NoLongerMatches();
-  if (version !== undefined && version !== draft.instance.workflow.version)
-    await migrateDraft(draft, { version, mapping, context }, { by, reason });
-  if (action !== "migrate") await commands.apply(draft, action, { by, reason });
+  if (version === undefined) return action !== "migrate" && needs.commands.apply(draft, action, { by, reason });
+  // One instance's retry takes its context as a value, and an operation's is an expression that goes with the move.
+  const migrateDraft: MigrateDraft = (moving, target, given) =>
+    needs.migrateDraft(moving, { ...target, context }, given);
+  return action === "retry"
+    ? retryWith({ ...needs, migrateDraft }, draft, { version, mapping }, { by, reason })
+    : migrateDraft(draft, { version, mapping }, { by, reason });
 }
 
 /** Works on a draft that is thrown away. */
