@@ -81,6 +81,15 @@ describe("labels", () => {
     await expect.poll(labelled).toEqual(["child", "heard", "heard", "timed"]);
   });
 
+  test("of a restarted instance are those of the first start, and the rest are worked out afresh", async () => {
+    const scope = await weir.scope();
+    const tasks = [{ late: { if: ".n == 1", set: {}, metadata: { labels: { stage: "done", by: "task" } } } }];
+    await scope.publish(tasks, { metadata: { labels: { n: ".n" } } });
+    const first = await scope.until(await scope.start({ input: { n: 1 }, labels: { by: "caller" } }), "completed");
+    const again = await scope.ok("POST", `/instances/${first.id}/restart`, { input: { n: 2 } });
+    expect((await scope.until(again, "completed")).labels).toEqual({ by: "caller", n: "2" });
+  });
+
   test("never hold a secret", async () => {
     const scope = await weir.scope();
     await scope.ok("PUT", "/secrets/key", { value: "hunter2-hunter2" });

@@ -79,7 +79,7 @@ export async function restart(
   if (earlier) return asRepeat(requireInstance(earlier, id));
 
   const original = await instances.get(scope.id, of);
-  const { status, workflow, subject, sharesSubject, labels, isStandIn } = original;
+  const { status, workflow, subject, sharesSubject, startLabels: labels, isStandIn } = original;
   if (!isFinal(original))
     throw new Refusal("wrong-state", `The instance is ${status}, and only a finished instance can be started again.`);
   if (isStandIn) throw new Refusal("wrong-state", "The instance's stored input cannot be read.");

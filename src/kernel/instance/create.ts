@@ -70,6 +70,7 @@ export function newDraft(
   const draft = new Draft(scope, blankInstance(workflow, given.id, nowMs), nowMs);
   assign(draft, {
     ...given,
+    startLabels: given.labels,
     isSealed: workflow.traits.isSealed || undefined,
     input: packText(input, draft.texts),
     trace: startTrace(scope.id, draft.instance),

@@ -70,6 +70,8 @@ export const instanceRecord = z.object({
   }),
   subject: z.string().optional(),
   labels: z.record(z.string(), z.string()).optional(),
+  /** Those that its start gave. A restart has these again, and works the others out afresh. */
+  startLabels: z.record(z.string(), z.string()).optional(),
   /** The instance whose `run` task started it. Formats 1 to 3 did not note that here. */
   parentId: z.string().optional(),
   /** It is about the subject, but does not keep other instances off it. */
