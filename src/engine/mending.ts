@@ -18,6 +18,9 @@ const ASKING: readonly TaskKind[] = ["http", "openapi", "listen"];
 /** The task has done its work, and failed after that. */
 export const hasResult = ({ stage }: Frame) => stage === "retake" || stage === "leave" || stage === "close";
 
+/** It has done something in the world, which a mend must not repeat. */
+const keepsResult = (frame: Frame, kind: TaskKind) => hasResult(frame) && !PURE.includes(kind);
+
 /** Some of its passes, events or inner tasks have run, and others have not. It cannot start again without a repeat. */
 export const hasPartlyRun = (frame: Frame, kind: TaskKind | undefined, hasChildren: boolean) =>
   hasChildren || (!hasResult(frame) && (kind === "for" || kind === "listen") && (frame.count ?? 0) > 0);
@@ -66,10 +69,10 @@ export function applyMend(run: Run, frame: Frame, timedOut: boolean, mend: Mend,
     return true;
   }
   const kind = run.taskOf(frame)?.kind;
-  if (kind === undefined || frame.stage === "enter" || frame.stage === "close") return false;
-  if (hasPartlyRun(frame, kind, run.childrenOf(frame).length > 0) || hasSucceededLate(frame, inputs)) return false;
   const isNewInput = mend.kind === "input";
-  if (hasResult(frame) && !PURE.includes(kind)) {
+  if (kind === undefined || frame.stage === "close") return false;
+  if (hasPartlyRun(frame, kind, run.childrenOf(frame).length > 0) || hasSucceededLate(frame, inputs)) return false;
+  if (keepsResult(frame, kind)) {
     if (isNewInput) run.schedule(frame, "retake");
     return isNewInput;
   }

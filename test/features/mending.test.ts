@@ -210,6 +210,14 @@ test("a retry on another version is one commit or none", async () => {
   expect((await scope.all("/audit")).filter(({ action }) => action === "retryInstance")).toHaveLength(1);
 });
 
+test("another version that mends `output.as` does not repeat the call", async () => {
+  await scope.publish(`do: [{send: ${post("send", "output: {as: .n + 1}")}}]`);
+  const instance = await scope.rest(await scope.start({ input: { n: "text" } }));
+  await scope.publish(`do: [{send: ${post("send", "output: {as: .n}")}}]`, { version: "1.1.0" });
+  expect((await mend(scope, instance, "retry", { version: "1.1.0" })).output).toBe("text");
+  expect(mock.requests).toHaveLength(1);
+});
+
 test("the state, sent back unchanged, equals a plain retry", async () => {
   const word = fc.constantFrom("KEY", "a KEY b", "***", "KEY***", "plain");
   const { value } = fc.letrec((tie) => ({
