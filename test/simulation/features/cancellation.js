@@ -5,13 +5,28 @@ import { below, pick, sleep } from "../virtual-time.js";
 
 const OPENED_BY = { "task.started": 1, "task.completed": -1, "task.faulted": -1, "task.cancelled": -1 };
 
+/** By task, how many more times it started than ended. */
+function openTasksIn(history) {
+  // A move to another version changes pointers.
+  const field = history.some(({ type }) => type === "instance.migrated") ? "task" : "pointer";
+  const open = new Map();
+  /** The task that a `retry` took on. It has faulted, and can end once more without another start. */
+  let [lastFaulted, reopened] = [];
+  for (const { type, [field]: task } of history) {
+    if (type === "instance.retried") reopened = lastFaulted;
+    if (OPENED_BY[type] === undefined) continue;
+    if (type === "task.faulted") lastFaulted = task;
+    if (task !== reopened || type === "task.started") open.set(task, (open.get(task) ?? 0) + OPENED_BY[type]);
+    if (task === reopened) reopened = undefined;
+  }
+  return open;
+}
+
 export function invariants(world) {
   world.on("end", ({ scope }) => {
     for (const { id, status, history } of scope.instances.values()) {
       if (status !== "cancelled" && status !== "terminated") continue;
-      const open = new Map();
-      for (const { type, pointer } of history) open.set(pointer, (open.get(pointer) ?? 0) + (OPENED_BY[type] ?? 0));
-      for (const [pointer, count] of open) {
+      for (const [pointer, count] of openTasksIn(history)) {
         const problem = count > 0 ? "is still started" : "has ended more often than it started";
         assert.ok(count === 0, `${scope.id}/${id} is ${status}, and its task ${pointer} ${problem}`);
       }

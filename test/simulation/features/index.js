@@ -20,6 +20,7 @@ import * as indexes from "./indexes.js";
 import * as instances from "./instances.js";
 import * as largeApprovals from "./large-approvals.js";
 import * as mail from "./mail.js";
+import * as mending from "./mending.js";
 import * as migration from "./migration.js";
 import * as notices from "./notices.js";
 import * as peoplesWork from "./peoples-work.js";
@@ -48,6 +49,7 @@ export const FEATURES = {
   instances,
   largeApprovals,
   mail,
+  mending,
   migration,
   notices,
   peoplesWork,
