@@ -59,6 +59,7 @@ export function difference(expected: Expectation, seen: Seen, outside: Outside) 
     output: withFilesNarrowed(instance?.output, expected.output),
     error: narrowed(instance?.error, expected.error),
     suspension: narrowed(instance?.suspension, expected.suspension),
+    labels: instance?.labels,
     calls: outside.calls.map((call, index) => narrowedCall(call, expected.calls?.[index], outside.files)),
     mails: eachNarrowed(outside.mails, expected.mails, { to: "", subject: "" }),
     notices: eachNarrowed(outside.notices, expected.notices, { to: "", subject: "" }),

@@ -16,6 +16,7 @@ import { blaming } from "./microsoft365/mistakes.ts";
 import { isTenantStep } from "./microsoft365/spec.ts";
 import { takeStep } from "./microsoft365/steps.ts";
 import { troubledWatches } from "./microsoft365/watches.ts";
+import { isOperatorStep, operate } from "./operator.ts";
 import { actAsPerson, approvalsOf, isPeopleStep } from "./people.ts";
 import { Rig } from "./rig.ts";
 import { type Mock, readTestFile, type Step, type TestCase, type TestFile } from "./spec.ts";
@@ -67,7 +68,7 @@ async function prepare(
   if (input !== undefined || !(isObject(definition) && definition.schedule)) {
     await scope.request("POST /workflows/{name}/instances", {
       name,
-      body: { input, subject: test.subject },
+      body: { input, subject: test.subject, labels: test.labels },
     });
   }
   return name;
@@ -110,14 +111,15 @@ async function runTest(rig: Rig, id: string, path: string, file: TestFile, test:
     if (first === undefined) throw new Failure("failed", `No instance of ${workflow} has started.`);
     return first;
   }
+  const beside = (name: string) => join(dirname(path), name);
   const steps = test.steps ?? [];
   for (const [index, step] of [...steps, { expect: test.expect }].entries()) {
     const instances = (await scope.all("GET /instances", { query: { workflow } })).reverse();
     for (const each of instances) ids.add(each.id);
     if ("event" in step) await sendEvent(scope, step.event);
-    if (isPeopleStep(step)) await actAsPerson(scope, step, (name) => join(dirname(path), name));
+    if (isPeopleStep(step)) await actAsPerson(scope, step, beside);
     if (isTenantStep(step)) blaming(`In step ${index + 1}`, () => takeStep(standIn, step, files));
-    if ("command" in step) await scope.request(`POST /instances/{id}/${step.command}`, { id: started() });
+    if (isOperatorStep(step)) await operate(scope, started(), step, beside);
     if ("hook" in step) await rig.partner.callHook(scope, step.hook);
     if ("callback" in step) await rig.partner.callBack(id, started(), step.callback);
     await rig.pass(id, "skip" in step ? step.skip : undefined);

@@ -1,7 +1,6 @@
 // The form of a workflow's test file.
 import { z } from "zod";
 import { givenCalendar } from "../../features/calendar/routes.ts";
-import { ACTIONS } from "../../kernel/execute/commands.ts";
 import { status } from "../../kernel/instance/record.ts";
 import { json, jsonObject } from "../../language/model/parts.ts";
 import { mismatches } from "../../language/reading/mismatches.ts";
@@ -9,6 +8,7 @@ import { isoDuration, limitsSchema } from "../../quota/limits.ts";
 import { located, readYaml } from "../files.ts";
 import { Failure } from "../output.ts";
 import { declarations, expectedState, tenantSteps } from "./microsoft365/spec.ts";
+import { operatorSteps } from "./operator.ts";
 import { expectedApprovals, peopleSteps } from "./people.ts";
 import { expectedReply, hookRequest, sentRequest } from "./requests.ts";
 
@@ -42,12 +42,15 @@ const mail = z
   .partial();
 export type SeenMail = z.infer<typeof mail>;
 
+const labels = z.record(z.string(), z.coerce.string());
+
 const expectation = z
   .strictObject({
     status: status.optional(),
     output: json.optional(),
     error: jsonObject.optional(),
     suspension: jsonObject.optional(),
+    labels: labels.optional(),
     calls: z
       .array(
         z.strictObject({
@@ -85,7 +88,7 @@ const event = z.strictObject({
 const step = z.union([
   z.strictObject({ skip: isoDuration }),
   z.strictObject({ event }),
-  z.strictObject({ command: z.enum(ACTIONS) }),
+  ...operatorSteps,
   z.strictObject({ hook: hookRequest }),
   z.strictObject({ callback: sentRequest }),
   z.strictObject({ expect: expectation }),
@@ -114,6 +117,7 @@ const testCase = surroundings.extend({
   /** By field of the input, the paths of the files to upload into it. */
   files: z.record(z.string(), z.union([z.string(), z.array(z.string())])).optional(),
   subject: z.coerce.string().optional(),
+  labels: labels.optional(),
   steps: z.array(step).optional(),
   expect: expectation,
 });
