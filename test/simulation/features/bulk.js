@@ -49,7 +49,9 @@ export async function scenario(world, { isLarge }) {
 
   async function cancelOneSoon() {
     const operation = await give(scope, "first", order);
-    await sleep(below(1500));
+    // Mostly just as a worker starts on a batch, since that is the race.
+    const hasTickets = () => [...scope.rows(`ticket|${operation.id}`)].length > 0;
+    for (let left = below(4) === 0 ? 0 : 1000; left > 0 && !hasTickets(); left--) await sleep(2);
     const { status, body } = await scope.call("POST", `/operations/${operation.id}/cancel`, {});
     assert.ok(status === 200 || body.code === "wrong-state", `Cancelling an operation got ${status}`);
     return { ...operation, commanded: commandedBy(operation) };
