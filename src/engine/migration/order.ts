@@ -6,7 +6,7 @@ import type { Run } from "../run.ts";
 import type { Misfit } from "./matching.ts";
 import type { Moving } from "./moving.ts";
 
-export interface Order {
+interface Order {
   /** The paths, in the new version, of the tasks that this pass leaves out. */
   notRun: string[];
   notRepeated: string[];

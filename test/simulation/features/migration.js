@@ -46,8 +46,12 @@ export async function scenario(world) {
       const body = { version, mapping: { [nameOfAsk(from)]: nameOfAsk(version) }, reason: `move ${left}` };
       const { status, body: answer } = await scope.call("POST", `/instances/${instance.id}/migrate`, body);
       const moves = instance.entries("instance.migrated").filter(({ reason }) => reason === body.reason).length;
+      // An instance that was unloaded at a padding task does not fit a version that has fewer of those.
+      const isGone = ({ pointer }) => Number(/\/pad(\d)$/.exec(pointer)?.[1]) >= VERSIONS.indexOf(version);
+      if (answer.code === "misfit" && moves === 0 && answer.errors.every(isGone)) continue;
       // A request that is repeated after a lost answer finds the instance on its version.
-      const isExplained = status === 200 ? moves === 1 : status === 409 && (moves === 1 || instance.hasEnded);
+      const isExplained =
+        status === 200 ? moves === 1 : answer.code === "wrong-state" && (moves === 1 || instance.hasEnded);
       assert.ok(isExplained, `A move of ${instance.id} landed ${moves} times, and got ${status}: ${answer.detail}`);
     }
   }
