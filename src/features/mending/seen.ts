@@ -1,5 +1,5 @@
 // A value side by side with how it was shown.
-import { isObject, type Json, pointerTo } from "../../base/json.ts";
+import { isObject, type Json } from "../../base/json.ts";
 import type { Mask } from "../../kernel/instance/masking.ts";
 
 export interface Seen {
@@ -25,20 +25,14 @@ export function see(mask: Mask, real: Json): Seen {
   return { real, shown, fields };
 }
 
-export interface Masked {
-  pointer: string;
-  real: Json;
-  shown: Json;
-}
-
-/** Each text, number and key in it that was not shown as it is. */
-export function maskedIn({ real, shown, items, fields }: Seen, pointer = "", found: Masked[] = []): Masked[] {
-  if (!items && !fields && real !== shown) found.push({ pointer, real, shown });
-  for (const [at, item] of items?.entries() ?? []) maskedIn(item, pointerTo(pointer, at), found);
+/** How each text, number and key in it was shown, if not as it is. */
+export function maskedIn({ real, shown, items, fields }: Seen, found: Json[] = []): Json[] {
+  if (!items && !fields && real !== shown) found.push(shown);
+  for (const item of items ?? []) maskedIn(item, found);
   for (const [shownKey, all] of fields ?? []) {
     for (const { key, value } of all) {
-      if (key !== shownKey) found.push({ pointer, real: key, shown: shownKey });
-      maskedIn(value, pointerTo(pointer, shownKey), found);
+      if (key !== shownKey) found.push(shownKey);
+      maskedIn(value, found);
     }
   }
   return found;

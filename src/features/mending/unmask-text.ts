@@ -1,12 +1,11 @@
 // Puts secrets back into a text that was edited around its masks, such as an address with a key in its query.
 import { toJson } from "../../base/json.ts";
 import type { Piece } from "../../kernel/instance/masking.ts";
+import { wordsIn } from "./likeness.ts";
 import { type Looks, originsOf } from "./pairing.ts";
 
 /** A mask that touches other stars cannot be told from them, so they count as one run. */
 const STARS = /\*{3,}/g;
-
-const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 
 interface StarRun extends Looks {
   start: number;

@@ -1,27 +1,16 @@
 // Puts secrets back into a value that was shown masked, edited and sent back. A secret goes only to the place that it
 // came from.
-import { canonicalJson, isObject, type Json, type JsonObject, pointerTo, toJson } from "../../base/json.ts";
+import { canonicalJson, isObject, type Json, type JsonObject, pointerTo } from "../../base/json.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { MASK, maskFor, piecesFor } from "../../kernel/instance/masking.ts";
-import { type Looks, originsOf } from "./pairing.ts";
+import { Likeness } from "./likeness.ts";
+import { originsOf } from "./pairing.ts";
 import { maskedIn, type Seen, see } from "./seen.ts";
 import { unmaskText } from "./unmask-text.ts";
 
 type Hiding = { hidden: readonly string[] };
 
 export const isSameJson = (a: Json, b: Json) => canonicalJson(a) === canonicalJson(b);
-
-function leavesOf(value: Json, pointer = "", found: string[] = []): string[] {
-  if (typeof value !== "object" || value === null) found.push(toJson([pointer, value]));
-  else for (const [key, part] of Object.entries(value)) leavesOf(part, pointerTo(pointer, key), found);
-  return found;
-}
-
-function looksOf(value: Json): Looks {
-  const whole = canonicalJson(value);
-  const marks = () => (typeof value === "string" ? (value.match(/[\p{L}\p{N}]+/gu) ?? []) : leavesOf(value));
-  return { whole, marks, hasStars: whole.includes(MASK) };
-}
 
 function unclear(pointer: string): Refusal {
   const message =
@@ -32,6 +21,7 @@ function unclear(pointer: string): Refusal {
 class Unmasking {
   /** Texts and keys with stars, in places where none were shown. */
   readonly strays: { pointer: string; text: string }[] = [];
+  readonly #likeness = new Likeness();
   readonly #hiding: Hiding;
   readonly #piecesOf: ReturnType<typeof piecesFor>;
 
@@ -62,9 +52,9 @@ class Unmasking {
   }
 
   #list(items: readonly Seen[], given: readonly Json[], pointer: string): Json[] {
-    const after = given.map(looksOf);
+    const after = given.map((item) => this.#likeness.looksOf(item));
     if (!after.some(({ hasStars }) => hasStars)) return [...given];
-    const before = items.map((item) => ({ ...looksOf(item.shown), hides: () => toJson(maskedIn(item)) }));
+    const before = items.map((item) => this.#likeness.originalOf(item));
     const origins = originsOf(before, after);
     return given.map((item, at) => {
       const origin = origins.get(at) ?? -1;
@@ -101,7 +91,7 @@ export function unmask(hiding: Hiding, real: Json, given: Json, pointer: string,
   if (unmasking.strays.length === 0) return result;
   const masked = maskedIn(seen);
   const isOneMissing = maskedIn(look(result)).length < masked.length;
-  const shownMasks = new Set([masked, ...others.map((each) => maskedIn(look(each)))].flat().map(({ shown }) => shown));
+  const shownMasks = new Set([masked, ...others.map((each) => maskedIn(look(each)))].flat());
   const stray = unmasking.strays.find(({ text }) => isOneMissing || shownMasks.has(text));
   if (stray) throw unclear(stray.pointer);
   return result;
