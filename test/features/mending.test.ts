@@ -1,10 +1,12 @@
 import fc from "fast-check";
 import { beforeEach, describe, expect, test } from "vitest";
 import { folderWith, weirCommand } from "../support/cli.js";
+import { connectedScope, useOffice } from "../support/connections.js";
 import { entriesOf, faulted, mend, mendingOn, stateOf } from "../support/mending.js";
 import { useService } from "../support/service.js";
 
 const { weir, mock } = useService();
+const office = useOffice();
 const { post, echo, bodiesTo, keysTo } = mendingOn(mock);
 const SECRET = "hunter2-hunter2";
 const WITH_SECRET = "use: {secrets: [key]}\n";
@@ -142,6 +144,26 @@ describe("a retry with another input", () => {
     const instance = await faulted(scope, `do: [{send: ${post("send", "timeout: {after: PT2S}")}}]`, { slow: true });
     expect((await mend(scope, instance, "retry", { input: { n: 1 } })).output).toEqual({ n: 1 });
     expect(keysTo("send")).toEqual([keysTo("send")[0], keysTo("send")[0]]);
+  });
+
+  test("sends a connector's refused create anew, and its state shows no ticket", async () => {
+    const app = office.newApp();
+    const connected = await connectedScope(weir, app.withSecret);
+    const add = { ...app.create, with: { ...app.create.with, fields: { Title: "${ .title }" } } };
+    office.failNext({ method: "POST", path: "/items", status: 400 });
+    const instance = await faulted(connected, [{ add }], { title: "Wrong" });
+    expect((await stateOf(connected, instance)).tasks).toEqual([
+      {
+        name: "add",
+        pointer: "/do/0/add",
+        status: "failed",
+        error: instance.error,
+        input: instance.input,
+        variables: {},
+      },
+    ]);
+    expect((await mend(connected, instance, "retry", { input: { title: "Right" } })).status).toBe("completed");
+    expect(office.items(app.site, "Leave")).toMatchObject([{ Title: "First" }, { Title: "Right" }]);
   });
 
   test("is refused for a task that has partly run", async () => {

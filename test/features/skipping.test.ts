@@ -172,7 +172,14 @@ describe("a restart", () => {
     expect(await codeOf({ id: "again", version: "2.0.0" })).toBe("instance-exists");
     expect(await codeOf({ id: first.id })).toBe("instance-exists");
     expect((await scope.command(first, "restart", { version: "2.0.0" })).body.workflow.version).toBe("2.0.0");
-    expect(await codeOf({})).toBe("subject-busy");
+    expect(await codeOf({ version: "2.0.0" })).toBe("subject-busy");
+  });
+
+  test("works the labels that come from the input out anew", async () => {
+    await scope.publish("do: [{a: {set: {}}}]", { metadata: { labels: { city: "${ .city }" } } });
+    const first = await scope.rest(await scope.start({ input: { city: "Oslo" }, labels: { team: "red" } }));
+    const again = await mend(scope, first, "restart", { input: { city: "Bern" } });
+    expect([first.labels.city, again.labels]).toEqual(["Oslo", { team: "red", city: "Bern" }]);
   });
 
   test("keeps masking a secret that came with the input", async () => {
