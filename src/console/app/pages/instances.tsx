@@ -32,11 +32,11 @@ function Progress({ id }: { id: string }) {
   const { scope } = useSession();
   return (
     <Loaded from={useLoad(() => scope.request("GET /operations/{id}", { id }), [id], 1000)}>
-      {({ action, status, total, done, failed, failures }) => (
+      {({ action, status, total, done, failed, skipped, failures }) => (
         <div role="status">
           <progress
             max={total || 1}
-            value={status === "completed" ? total || 1 : total === null ? undefined : done + failed}
+            value={status === "completed" ? total || 1 : total === null ? undefined : done + failed + skipped}
           />
           Bulk {action} {status}: {count(done)} done, {count(failed)} failed. {failures[0]?.detail}
         </div>
