@@ -19,7 +19,7 @@ const ASKING: readonly TaskKind[] = ["http", "openapi", "listen"];
 export const hasResult = ({ stage }: Frame) => stage === "retake" || stage === "leave" || stage === "close";
 
 /** It has done something in the world, which a mend must not repeat. */
-const keepsResult = (frame: Frame, kind: TaskKind) => hasResult(frame) && !PURE.includes(kind);
+export const keepsResult = (frame: Frame, kind: TaskKind) => hasResult(frame) && !PURE.includes(kind);
 
 /** Some of its passes, events or inner tasks have run, and others have not. It cannot start again without a repeat. */
 export const hasPartlyRun = (frame: Frame, kind: TaskKind | undefined, hasChildren: boolean) =>

@@ -130,6 +130,12 @@ describe("a failed task", () => {
       [2, "first"],
     ],
     ["another output, with no second call", shaped(post("ok"), "error"), shaped(post("ok"), ".n"), [1, "first,ok"]],
+    [
+      "another address for a call that succeeded",
+      shaped(post("ok"), "error"),
+      shaped(post("new"), ".n"),
+      [1, "first,ok"],
+    ],
     ["another value for a failed output", shaped(say('"x"'), ". + 1"), shaped(say(4), ". + 1"), [5, "first"]],
     [
       "another `while`, with no second pass",

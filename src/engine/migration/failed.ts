@@ -2,7 +2,7 @@
 import { canonicalJson, type JsonObject } from "../../base/json.ts";
 import type { TaskNode } from "../../language/program.ts";
 import type { Frame } from "../machine.ts";
-import { hasResult } from "../mending.ts";
+import { hasResult, keepsResult } from "../mending.ts";
 import { behaviourOf } from "../pipeline.ts";
 import { isSameKind } from "./kinds.ts";
 import type { Moving } from "./moving.ts";
@@ -33,7 +33,8 @@ export function startsAfresh({ before, matching }: Moving, frame: Frame): boolea
   if (failed?.frame !== frame.id || stopping || old === undefined || fresh === undefined) return false;
   if (frame.stage === "close" || before.childrenOf(frame).length > 0) return false;
   if (!isSameKind(before, old, fresh)) return true;
-  return !hasRunOtherTasks(frame, old) && workOf(old, frame, failed.timedOut) !== workOf(fresh, frame, failed.timedOut);
+  if (keepsResult(frame, old.kind) || hasRunOtherTasks(frame, old)) return false;
+  return workOf(old, frame, failed.timedOut) !== workOf(fresh, frame, failed.timedOut);
 }
 
 /** A task that asks again on a `retry` keeps what it knows of its earlier tries, such as the approval that it opened. */
