@@ -165,7 +165,7 @@ export function listFeatures({
       workTimeoutMs,
     }),
     throttles({ rows, clock, instances, programs, scopes, workTimeoutMs, neverPauses }),
-    indexing({}),
+    indexing({ rows, clock }),
 
     migrating,
 

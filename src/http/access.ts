@@ -44,13 +44,16 @@ export async function inScope(scopes: Scopes, caller: Caller, id: ScopeId): Prom
   return there;
 }
 
-const rootsOf = (all: ScopeRecord[], principals: string[], isWanted: (role: Role) => boolean) =>
-  all.filter(({ grants }) => grants.some(({ principal, role }) => isWanted(role) && principals.includes(principal)));
+async function rolesIn(scopes: Scopes, id: ScopeId, principals: string[]): Promise<Role[]> {
+  const { grants = [] } = (await scopes.getFresh(id)) ?? {};
+  return grants.flatMap(({ principal, role }) => (principals.includes(principal) ? role : []));
+}
 
 /** The scopes that grant a bearer token the role `assignee`. It cannot list them, and has to find its inbox somehow. */
 export async function scopesAsAssignee(scopes: Scopes, principals: string[]): Promise<ScopeId[]> {
-  const all = await scopes.list(undefined, Number.POSITIVE_INFINITY);
-  return rootsOf(all, principals, (role) => role === "assignee").map(({ id }) => id);
+  const ids = await scopes.mayGrant(principals);
+  const roles = await Promise.all(ids.map((id) => rolesIn(scopes, id, principals)));
+  return ids.filter((_id, index) => roles[index]?.includes("assignee"));
 }
 
 /** The scopes that the caller may read. */
@@ -62,9 +65,19 @@ export async function scopesInReach(
 ): Promise<ScopeRecord[]> {
   const { principals, scope } = caller;
   if (principals === undefined) return scopes.list(scope, limit, afterId);
-  const all = await scopes.list(undefined, Number.POSITIVE_INFINITY);
-  const roots = rootsOf(all, principals, (role) => role !== "assignee");
-  return all.filter(({ id }) => id > (afterId ?? "") && roots.some((root) => reaches(root.id, id))).slice(0, limit);
+  const [roots, found]: [ScopeId[], ScopeRecord[]] = [[], []];
+  for (const id of await scopes.mayGrant(principals)) {
+    if (id > (found[limit - 1]?.id ?? id)) break;
+    const isBegun = afterId !== undefined && id <= afterId;
+    // "/" sorts just after the dot that begins a descendant's own segment.
+    if ((isBegun && `${id}/` < afterId) || roots.some((root) => reaches(root, id))) continue;
+    if ((await rolesIn(scopes, id, principals)).every((role) => role === "assignee")) continue;
+    roots.push(id);
+    found.push(...(await scopes.list(id, limit, isBegun ? afterId : undefined)));
+    // "a-b" sorts between "a" and "a.b", so trees can interleave.
+    found.sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+  return found.slice(0, limit);
 }
 
 export const hasRole = (caller: Pick<Caller, "role">, role: Role) => ROLES.indexOf(caller.role) >= ROLES.indexOf(role);

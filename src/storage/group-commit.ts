@@ -13,6 +13,7 @@ import {
   type Transaction,
   type Write,
 } from "./store.ts";
+import { type Shift, Tallies } from "./tallies.ts";
 import { bodyBytesOf } from "./writes.ts";
 
 /**
@@ -32,6 +33,7 @@ export type Submitted =
 interface Waiting {
   writes: readonly Write[];
   debit?: Debit;
+  shifts: readonly Shift[];
   resolve(result: Submitted): void;
   reject(error: unknown): void;
 }
@@ -45,8 +47,9 @@ function nextGroup(pending: readonly Waiting[], most: number): Waiting[] {
     const own = waiting.writes.map(keyOf);
     if (own.some((key) => keys.has(key))) continue;
     bytes += bodyBytesOf(waiting.writes);
-    // One write is kept free for the ledger.
-    const isFull = keys.size + own.length >= MAX_TRANSACTION_WRITES || bytes > MAX_TRANSACTION_BODY_BYTES;
+    // Room is kept for the counts, and one write for the ledger.
+    const isFull =
+      keys.size + own.length + Tallies.MAX_WRITES >= MAX_TRANSACTION_WRITES || bytes > MAX_TRANSACTION_BODY_BYTES;
     if (group.length >= most || (isFull && group.length > 0)) break;
     group.push(waiting);
     for (const key of own) keys.add(key);
@@ -54,21 +57,28 @@ function nextGroup(pending: readonly Waiting[], most: number): Waiting[] {
   return group;
 }
 
-/** Sends the commits of one partition that wait in this process as one transaction, with their debits. */
+/** Sends the commits of one partition that wait in this process as one transaction, with their debits and counts. */
 export class GroupCommit {
   readonly #store: Store;
   readonly #ledgers: Ledgers;
+  readonly #tallies: Tallies;
   readonly #pending = new Map<Partition, Waiting[]>();
 
-  constructor(store: Store, ledgers: Ledgers) {
+  constructor(store: Store, ledgers: Ledgers, tallies: Tallies) {
     this.#store = store;
     this.#ledgers = ledgers;
+    this.#tallies = tallies;
   }
 
-  submit(partition: Partition, writes: readonly Write[], debit?: Debit): Promise<Submitted> {
+  submit(
+    partition: Partition,
+    writes: readonly Write[],
+    debit?: Debit,
+    shifts: readonly Shift[] = [],
+  ): Promise<Submitted> {
     return new Promise((resolve, reject) => {
       const pending = this.#pending.get(partition) ?? [];
-      if (pending.push({ writes, debit, resolve, reject }) === 1 && !this.#pending.has(partition)) {
+      if (pending.push({ writes, debit, shifts, resolve, reject }) === 1 && !this.#pending.has(partition)) {
         this.#pending.set(partition, pending);
         void this.#drain(partition, pending);
       }
@@ -116,9 +126,12 @@ export class GroupCommit {
     if (members.length === 0) return settled;
 
     const entries = members.flatMap((waiting) => waiting.writes.map((write) => ({ waiting, write })));
-    const writes = entries.map(({ write }) => write);
+    const shifts = members.flatMap((waiting) => waiting.shifts);
+    const counting = shifts.length > 0 ? await this.#tallies.post(partition, shifts) : undefined;
+    const writes = [...entries.map(({ write }) => write), ...(counting?.writes ?? [])];
     const result = await this.#transact(partition, posting.write ? [...writes, posting.write] : writes);
     if (result.kind === "landed") {
+      counting?.landed(result.etags.slice(entries.length));
       posting.landed(result.etags.at(-1));
       for (const [index, { waiting }] of entries.entries()) {
         if (!settled.has(waiting)) settled.set(waiting, { kind: "landed", etag: result.etags[index] });
@@ -128,7 +141,8 @@ export class GroupCommit {
     measure("weir.conflicts", 1, { scope });
     const offender = entries[result.index];
     if (offender) return settled.set(offender.waiting, { kind: "refused", write: offender.write });
-    posting.refused();
+    if (result.index < writes.length) counting?.refused();
+    else posting.refused();
     return settled;
   }
 

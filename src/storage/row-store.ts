@@ -214,7 +214,7 @@ export class RowStore {
     if (row) row.commits = commits.join(" ");
 
     for (let writes = [...given.own, ...given.indexes]; ; ) {
-      const result = await this.#needs.groups.submit(partition, writes, debit);
+      const result = await this.#needs.groups.submit(partition, writes, debit, given.shifts);
       if (result.kind === "over-quota") return result;
       if (result.kind === "landed") {
         const { etag } = result;

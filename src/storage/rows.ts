@@ -25,12 +25,20 @@ export interface RowType<T> {
    * waits that long before it returns, so nobody sees the old value afterwards.
    */
   isLeased?: true;
+  /** The group that the row counts in, if any. See tallies.ts. */
+  member?(value: T): Member | undefined;
   tags?(value: T): Record<string, string>;
   isSealed?(value: T): boolean | undefined;
   /** The row's own clean-up empties its folder of blobs, so a failed change to it leaves nothing behind for good. */
   purgesItsBlobs?: true;
   /** When a worker must next look at the row. Its commit then writes a due row, and sees to it that a worker wakes. */
   dueAtMs?(value: T): number | undefined;
+}
+
+export interface Member {
+  group: string;
+  /** A time that never changes, such as when the row was created. */
+  atMs: number;
 }
 
 export interface IndexRow {

@@ -8,6 +8,7 @@ import { BookRows } from "./ledger/book-rows.ts";
 import { Ledgers } from "./ledger/ledgers.ts";
 import { RowStore } from "./row-store.ts";
 import type { Store } from "./store.ts";
+import { Tallies } from "./tallies.ts";
 import { WakeQueue } from "./wake-queue.ts";
 
 /** Puts together the parts that stand on one storage account. */
@@ -18,7 +19,8 @@ export function openStorage(store: Store, keyring: Keyring, { testClock }: { tes
   const dueScopes = new DueScopeIndex(store, clock);
   const wakeQueue = new WakeQueue(store, clock);
   const dueRows = new DueRows({ store, codec, dueScopes, wakeQueue });
-  const rows = new RowStore({ store, codec, clock, groups: new GroupCommit(store, ledgers), dueScopes, wakeQueue });
+  const groups = new GroupCommit(store, ledgers, new Tallies(store, codec));
+  const rows = new RowStore({ store, codec, clock, groups, dueScopes, wakeQueue });
   return { store, clock, codec, ledgers, dueScopes, wakeQueue, dueRows, rows };
 }
 

@@ -5,6 +5,7 @@ import { blobFolder, type Codec, MAX_ROW_BODY_BYTES, type NewBlob, newBlobName }
 import { dueKey } from "./due-rows.ts";
 import { type Change, type IndexRow, type RowType, rowKey } from "./rows.ts";
 import { FORMAT, MAX_TRANSACTION_BODY_BYTES, type Partition, type Row, type Write } from "./store.ts";
+import type { Shift } from "./tallies.ts";
 
 export function dueOf<T>(type: RowType<T>, value: T | undefined): number | undefined {
   return value === undefined ? undefined : type.dueAtMs?.(value);
@@ -41,6 +42,11 @@ async function indexWrites<T>(codec: Codec, change: Change<T>): Promise<Write[]>
   return writes;
 }
 
+function shiftsOf<T>({ type, id, before, after }: Change<T>): Shift[] {
+  const [from, to] = [before?.value, after].map((value) => (value === undefined ? undefined : type.member?.(value)));
+  return from?.group === to?.group ? [] : [{ id, from, to }];
+}
+
 const rowsOf = (writes: readonly Write[]): Row[] =>
   writes.flatMap((write) => (write.kind === "delete" ? [] : write.row));
 
@@ -68,10 +74,11 @@ export interface Writes {
   indexes: Write[];
   /** These must be stored before the rows that name them. */
   blobs: NewBlob[];
+  shifts: Shift[];
 }
 
 export async function writesFor(codec: Codec, partition: Partition, changes: readonly Change[]): Promise<Writes> {
-  const writes: Writes = { own: [], indexes: [], blobs: [] };
+  const writes: Writes = { own: [], indexes: [], blobs: [], shifts: changes.flatMap(shiftsOf) };
   for (const change of changes) {
     writes.own.push(await ownWrite(codec, change));
     writes.indexes.push(...(await indexWrites(codec, change)));

@@ -10,6 +10,7 @@ import { DAY_MS } from "../quota/window.ts";
 import type { Alongside, Change, Stored } from "../storage/rows.ts";
 import type { Storage } from "../storage/storage.ts";
 import type { ScopeId } from "../storage/store.ts";
+import { Grantees } from "./grantees.ts";
 import type { ScopePurge } from "./scope-purge.ts";
 import type { ScopeRecord, ScopeUpdate } from "./scope-record.ts";
 import { isLive, newScope, scopeRow, updatedScope } from "./scope-record.ts";
@@ -23,10 +24,12 @@ interface Needs extends Pick<Storage, "rows" | "clock" | "wakeQueue"> {
 
 export class Scopes implements ScopeSource {
   readonly #needs: Needs;
+  readonly #grantees: Grantees;
   readonly #cache = new ReadCache<ScopeRecord>();
 
   constructor(needs: Needs) {
     this.#needs = needs;
+    this.#grantees = new Grantees(needs.rows);
   }
 
   get(id: ScopeId): Promise<ScopeRecord | undefined> {
@@ -55,10 +58,18 @@ export class Scopes implements ScopeSource {
     return found;
   }
 
+  /** In order of id, the scopes that may grant any of the principals a role. Their own records say whether they do. */
+  mayGrant(principals: readonly string[]): Promise<ScopeId[]> {
+    return this.#grantees.scopesOf(principals);
+  }
+
   /** Creates the scope if it does not exist. */
   async put(id: ScopeId, update: ScopeUpdate, alongside?: Alongside): Promise<{ scope: ScopeRecord; isNew: boolean }> {
-    const change = async (present: ScopeRecord | undefined, also: Change[]) =>
-      updatedScope(isLive(present) ? present : await this.#create(id, present, also), update);
+    const change = async (present: ScopeRecord | undefined, also: Change[]) => {
+      const { grant } = update;
+      if (grant) also.push(...(await this.#grantees.changesFor(id, grant.principal, grant.role !== undefined)));
+      return updatedScope(isLive(present) ? present : await this.#create(id, present, also), update);
+    };
     const { before, after } = await this.#needs.rows.update("$directory", scopeRow, id, change, alongside);
     this.#cache.forget(id);
     if (after === undefined) throw new Error("The scope was not written");
@@ -101,9 +112,10 @@ export class Scopes implements ScopeSource {
       isLive(scope)
         ? { ...scope, variables: {}, grants: [], throttling: undefined, mailbox: undefined, deletedAtMs: clock.nowMs() }
         : scope;
-    await rows.update("$directory", scopeRow, id, change, alongside);
+    const { before } = await rows.update("$directory", scopeRow, id, change, alongside);
     this.#cache.forget(id);
     await wakeQueue.wake(id, clock.nowMs() + READ_CACHE_MS);
+    if (before) await this.#grantees.forget(before);
   }
 
   async #create(id: ScopeId, deleted: ScopeRecord | undefined, also: Change[]): Promise<ScopeRecord> {
@@ -116,7 +128,10 @@ export class Scopes implements ScopeSource {
       }
       await purge.complete(id);
     }
-    if (!id.includes(".")) return newScope(id, DEFAULT_LIMITS);
+    if (!id.includes(".")) {
+      also.push(...(await this.#grantees.changesForNewScope()));
+      return newScope(id, DEFAULT_LIMITS);
+    }
 
     const parentId = id.slice(0, id.lastIndexOf("."));
     const top = await rows.read("$directory", scopeRow, tenantOf(id));

@@ -55,7 +55,7 @@ test("a large batch whose first commit loses a race leaves no blob behind", asyn
 test("events do not keep reading the finished instances of a busy version that was disabled", async () => {
   let listings = 0;
   const { scope } = await setUp((name, args, proceed) => {
-    if (name === "list" && args[1].after.startsWith("listing")) listings++;
+    if (name === "list" && args[1].after.startsWith("listed")) listings++;
     return proceed();
   });
   await Promise.all(Array.from({ length: 25 }, async () => scope.command(await scope.start(), "terminate")));

@@ -2,7 +2,9 @@ import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { afterAll, expect, test } from "vitest";
 import { readSettings } from "../../src/settings.ts";
 import { ask } from "../support/approvals.js";
+import { memoryStore } from "../support/memory-store.js";
 import { startMock } from "../support/mock.js";
+import { storedRows } from "../support/rows.js";
 import { startWorker, useAzurite } from "../support/storage.js";
 
 const account = useAzurite();
@@ -127,4 +129,41 @@ test.each([
     WEIR_MASTER_KEY: "m".repeat(32),
   };
   expect(() => readSettings({ ...env, ...change })).toThrow(message);
+});
+
+test("listing a token's scopes reads no others, also for grants that an earlier release stored", async ({
+  onTestFinished,
+}) => {
+  const store = memoryStore();
+  let read = new Set();
+  const intercept = async (_name, _args, proceed) => {
+    const result = await proceed();
+    for (const row of [result].flat()) if (row?.key?.startsWith("scope|")) read.add(row.key.slice("scope|".length));
+    return result;
+  };
+  const settings = { WEIR_OIDC_ISSUER: issuer.url, WEIR_OIDC_AUDIENCE: "api://weir" };
+  const [first, later] = [1, 2].map(() => startWorker(store, { settings, intercept }));
+  onTestFinished(() => Promise.all([first.close(), later.close()]));
+  for (const id of ["a", "a-b", "a.b", "a.c", "b", "c", "d"]) await first.scope({}, id);
+  for (const id of ["a", "a-b", "a.b", "d"]) await first.inScope(id).ok("PUT", "/grants/user:u1", { role: "reader" });
+  await first.inScope("c").ok("PUT", "/grants/group:g1", { role: "assignee" });
+  await first.inScope("d").ok("DELETE", "/grants/user:u1");
+  const text = await token({ groups: ["g1"] });
+
+  async function listed(worker, cursor = "") {
+    const page = await worker.as(text).ok("GET", `/v1/scopes?limit=1&cursor=${cursor}`);
+    return [...page.items.map(({ id }) => id), ...(page.cursor ? await listed(worker, page.cursor) : [])];
+  }
+  async function expectOnlyItsOwn(worker) {
+    read = new Set();
+    expect(await listed(worker)).toEqual(["a", "a-b", "a.b", "a.c"]);
+    expect((await worker.as(text).ok("GET", "/v1/me")).assigneeIn).toEqual(["c"]);
+    expect([...read].sort()).toEqual(["a", "a-b", "a.b", "a.c", "c"]);
+  }
+  await expectOnlyItsOwn(first);
+
+  const directory = storedRows(store, "$directory");
+  for (const key of await directory.keys("grantee")) await directory.remove(key);
+  expect(await listed(later)).toEqual(["a", "a-b", "a.b", "a.c"]);
+  await expectOnlyItsOwn(later);
 });

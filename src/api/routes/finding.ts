@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { scheduleBackfill } from "../../features/indexing/backfill.ts";
 import { summaryView } from "../../http/instance-views.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE, versionText, workflowName } from "../../http/parameters.ts";
@@ -10,13 +11,19 @@ import type { Storage } from "../../storage/storage.ts";
 
 const MAX_COUNT = 1000;
 
-export const findingRoutes = ({ store, rows }: Pick<Storage, "store" | "rows">) => [
+const statusCount = z.object({
+  status,
+  count: z.int().describe("`total`, but no more than `most`."),
+  total: z.int(),
+});
+
+export const findingRoutes = ({ rows, clock }: Pick<Storage, "rows" | "clock">) => [
   scopeRoute(
     {
       method: "get",
       path: `${SCOPE}/instances`,
       operationId: "listInstances",
-      summary: "Instances, newest first, each as of its last change of status",
+      summary: "Instances, newest first, each as of its last change of status, version or labels",
       role: "reader",
       query: pageQuery.extend({
         ...instanceFilter.shape,
@@ -31,7 +38,10 @@ export const findingRoutes = ({ store, rows }: Pick<Storage, "store" | "rows">) 
       body: await paged(
         request,
         query,
-        (limit, after) => listInstances(rows, scope.id, query, limit, after),
+        async (limit, after) => {
+          await scheduleBackfill({ rows, clock }, scope.id);
+          return listInstances(rows, scope.id, query, limit, after);
+        },
         (row) => [row.position, { ...row.summary, scope: scope.id }],
       ),
     }),
@@ -42,16 +52,18 @@ export const findingRoutes = ({ store, rows }: Pick<Storage, "store" | "rows">) 
       method: "get",
       path: `${SCOPE}/counts`,
       operationId: "countInstances",
-      summary: `Instances by status, each counted up to ${MAX_COUNT}`,
+      summary: "Instances by status",
       role: "reader",
-      answers: { 200: z.object({ most: z.int(), items: z.array(z.object({ status, count: z.int() })) }) },
+      answers: { 200: z.object({ most: z.int(), items: z.array(statusCount) }) },
     },
     async ({ scope }) => {
-      const counts = status.options.map(async (each) => ({
-        status: each,
-        count: await countInstances(store, scope.id, each, MAX_COUNT),
-      }));
-      return { status: 200, body: { most: MAX_COUNT, items: await Promise.all(counts) } };
+      await scheduleBackfill({ rows, clock }, scope.id);
+      const counts = await countInstances(rows, scope.id);
+      const items = status.options.map((each) => {
+        const total = counts.reduce((sum, { status, count }) => sum + (status === each ? count : 0), 0);
+        return { status: each, count: Math.min(total, MAX_COUNT), total };
+      });
+      return { status: 200, body: { most: MAX_COUNT, items } };
     },
   ),
 ];

@@ -48,7 +48,7 @@ export function coreRoutes({ storage, kernel, tenancy, features, testClock, stop
       features,
       stopping,
     }),
-    ...findingRoutes({ store, rows }),
+    ...findingRoutes({ rows, clock }),
 
     ...commandRoutes({ instances, commands, features }),
 

@@ -51,4 +51,9 @@ export function addFindingCommands(program: Command): void {
       });
       show(options, items, columns);
     });
+
+  remote(program, "counts", "count instances by status", "weir counts").action(async (options) => {
+    const { items } = await (await scopeOf(options)).request("GET /counts");
+    show(options, items, table(items, { STATUS: ({ status }) => status, INSTANCES: ({ total }) => total }));
+  });
 }

@@ -3,7 +3,7 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { canonicalJson } from "../../base/json.ts";
-import { earliest } from "../../base/time.ts";
+import { earliest, isoTime } from "../../base/time.ts";
 import { unlessGone } from "../../kernel/commit/instances.ts";
 import { findInstance } from "../../kernel/commit/listing.ts";
 import type { Summary } from "../../kernel/instance/view.ts";
@@ -85,7 +85,7 @@ export class Shapes {
     const key = `${scope} ${workflow} ${version}`;
     if (this.#busy.has(key) && !this.#overranLately.has(scope)) return true;
     let looked = 0;
-    const filter = { workflow, version, createdFromMs: sinceMs - LATE_START_MS };
+    const filter = { workflow, version, from: isoTime(sinceMs - LATE_START_MS) };
     const found = await findInstance(this.#needs.rows, scope, filter, (summary) => {
       if (++looked === MAX_CHEAP_LOOKUP) this.#busy.set(key, true);
       return this.#mayListen(scope, summary);

@@ -17,6 +17,8 @@ import { recordCancelledTasks } from "../instance/lifecycle.ts";
 import { nextDue, settle, statusOf } from "../instance/next-work.ts";
 import type { Instance, Tombstone } from "../instance/record.ts";
 import type { Programs } from "./definitions.ts";
+import { parentOf } from "./index/earlier.ts";
+import { groupOf, marksOf } from "./index/rows.ts";
 import { planBlobs } from "./large-values.ts";
 import type { Snapshot } from "./rows.ts";
 
@@ -80,14 +82,13 @@ export class Committer {
     settleHolds(draft);
     const earlier = before?.value.status === "gone" ? undefined : before?.value;
     for (const feature of features) if (feature.onCommit) await feature.onCommit(earlier, draft);
-    moveIndexes(
-      draft,
-      features.flatMap((feature) => feature.index?.(instance) ?? []),
-    );
+    if (earlier && (earlier.group === undefined || earlier.isStandIn))
+      settle(draft, { parentId: await parentOf(rows, scope.id, instance) });
+    moveIndexes(draft, [marksOf(instance), ...features.flatMap((feature) => feature.index?.(instance) ?? [])]);
     const isAttended = this.#settleStatusAndDueTime(before, draft);
     if (isUnchanged(before, draft)) return { kind: "landed", stored: before };
 
-    settle(draft, { updatedAtMs: draft.nowMs });
+    settle(draft, { updatedAtMs: draft.nowMs, group: groupOf(instance) });
     pageHistory(draft);
     for (const { overflow } of features) overflow?.write(earlier, draft);
     const { added: blobs, unused } = await planBlobs(codec, draft);

@@ -1,56 +1,37 @@
-// The rows that list a scope's instances, newest first. Each holds a summary as of the last change of status.
+// Lists and counts a scope's instances. The rows and the ways of reading them are in index/.
 
-import { toJson } from "../../base/json.ts";
-import { hashOf } from "../../sandbox/protocol.ts";
 import type { RowStore } from "../../storage/row-store.ts";
-import type { IndexRow, RowType } from "../../storage/rows.ts";
-import { keysUnder, newestFirst, rowKey } from "../../storage/rows.ts";
-import type { ScopeId, Store } from "../../storage/store.ts";
-import type { Instance, Status } from "../instance/record.ts";
+import type { ScopeId } from "../../storage/store.ts";
+import { isFinal } from "../instance/record.ts";
 import type { Summary } from "../instance/view.ts";
-import { summary, summaryOf } from "../instance/view.ts";
-import { type InstanceFilter, matchesFilter } from "./filter.ts";
+import type { InstanceFilter } from "./filter.ts";
+import { listEarlier, withParent } from "./index/earlier.ts";
+import { partsOf } from "./index/rows.ts";
+import { groupsIn, readSlots, Search } from "./index/search.ts";
+import type { Entry, Span } from "./index/source.ts";
+import { doubled, inOrder, MAX_READ, spanOf } from "./index/source.ts";
 
-/**
- * Administrators look for these statuses, and few instances have them. Each gets a key range of its own besides "all",
- * so that listing them does not scan every instance.
- */
-const STOPPED: readonly Status[] = ["suspended", "faulted", "cancelled", "terminated"];
-const ALL = "all";
-const PAGE = 1000;
+const FIRST_PAGE = 100;
 
-const listingRow: RowType<Summary> = { prefix: "listing", schema: summary };
-
-const rangeOf = (status?: Status) => `${status && STOPPED.includes(status) ? status : ALL}|`;
-
-function tagsOf({ status, workflow, version, subject }: InstanceFilter): Record<string, string> {
-  return {
-    ...(status && { status }),
-    ...(workflow && { workflow }),
-    ...(version && { version }),
-    ...(subject !== undefined && { subject: hashOf(toJson(subject)) }),
-  };
+async function readPage(rows: RowStore, scope: ScopeId, filter: InstanceFilter, span: Span, limit: number) {
+  if (span.after >= span.before) return [];
+  // An instance only ever goes from the earlier listing to the index, so reading in that order misses none.
+  const earlier = await listEarlier(rows, scope, filter, span, limit);
+  const indexed = await new Search(rows, scope, filter, span, limit).run();
+  return inOrder(new Map([...earlier, ...indexed].map((each) => [each.position, each])).values()).slice(0, limit);
 }
 
-export function listingRowsOf(instance: Instance): IndexRow[] {
-  const { id, status, subject, suspension, workflow } = instance;
-  return (STOPPED.includes(status) ? [ALL, status] : [ALL]).map((range) => ({
-    key: rowKey(listingRow, `${range}|${newestFirst(instance.createdAtMs)}|${id}`),
-    revision: toJson([
-      status,
-      suspension?.atMs,
-      suspension?.resumableAtMs,
-      instance.ended?.atMs,
-      workflow.version,
-      instance.labels,
-      instance.parentId,
-    ]),
-    value: () => summaryOf(instance),
-    tags: tagsOf({ status, workflow: workflow.name, version: workflow.version, subject }),
-  }));
+async function* walk(rows: RowStore, scope: ScopeId, filter: InstanceFilter): AsyncGenerator<Entry> {
+  for (let [after, limit] = ["", FIRST_PAGE]; ; limit = doubled(limit)) {
+    const page = await readPage(rows, scope, filter, spanOf(filter, after), limit);
+    yield* page;
+    const last = page[limit - 1];
+    if (last === undefined) return;
+    after = last.position;
+  }
 }
 
-/** A position stays valid while instances change status. */
+/** Newest first, and fewer than the limit only at the end. A position stays valid while instances change status. */
 export async function listInstances(
   rows: RowStore,
   scope: ScopeId,
@@ -58,39 +39,47 @@ export async function listInstances(
   limit: number,
   afterPosition?: string,
 ): Promise<{ position: string; summary: Summary }[]> {
-  const under = rangeOf(filter.status);
-  const afterId = afterPosition === undefined ? undefined : under + afterPosition;
-  const found = [];
-  for await (const { id, value } of rows.walk(scope, listingRow, { under, afterId, limit, tags: tagsOf(filter) })) {
-    if (!matchesFilter(value, { ...filter, subject: undefined })) continue;
-    if (found.push({ position: id.slice(under.length), summary: value }) === limit) break;
-  }
-  return found;
-}
-
-/** How many instances of the workflow have not ended, for each version that has any. */
-export async function countLive(rows: RowStore, scope: ScopeId, workflow: string): Promise<Map<string, number>> {
-  const counts = new Map<string, number>();
-  for await (const { value } of rows.walk(scope, listingRow, { under: rangeOf(), limit: PAGE, tags: { workflow } }))
-    if (value.endedAt === null) counts.set(value.workflow.version, (counts.get(value.workflow.version) ?? 0) + 1);
-  return counts;
+  const page = await readPage(rows, scope, filter, spanOf(filter, afterPosition), limit);
+  const lacksParent = ({ group }: Entry) => group === undefined && filter.parent === undefined;
+  return Promise.all(page.map((entry) => (lacksParent(entry) ? withParent(rows, scope, entry) : entry)));
 }
 
 /** The newest instance that passes the test. This may read all that match the filter. */
 export async function findInstance(
   rows: RowStore,
   scope: ScopeId,
-  filter: InstanceFilter & { createdFromMs?: number },
+  filter: InstanceFilter,
   test: (summary: Summary) => boolean | Promise<boolean>,
-): Promise<Summary | undefined> {
-  const under = rangeOf(filter.status);
-  const beforeId = filter.createdFromMs === undefined ? undefined : under + newestFirst(filter.createdFromMs - 1);
-  const page = { under, beforeId, limit: PAGE, tags: tagsOf(filter) };
-  for await (const { value } of rows.walk(scope, listingRow, page)) if (await test(value)) return value;
+): Promise<Entry | undefined> {
+  for await (const entry of walk(rows, scope, filter)) if (await test(entry.summary)) return entry;
   return undefined;
 }
 
-export async function countInstances(store: Store, scope: ScopeId, status: Status, limit: number): Promise<number> {
-  const range = keysUnder(rowKey(listingRow, rangeOf(status)));
-  return (await store.list(scope, { ...range, limit, tags: { status } })).length;
+interface Count {
+  version: string;
+  status: string;
+  count: number;
+}
+
+/** The counts to add up. A version and a status can have several. */
+export async function countInstances(rows: RowStore, scope: ScopeId, workflow?: string): Promise<Count[]> {
+  const filter = { workflow };
+  const one = ({ summary }: Entry) => ({ version: summary.workflow.version, status: summary.status, count: 1 });
+  const readEarlier = () => listEarlier(rows, scope, filter, spanOf(filter), MAX_READ);
+  const earlier = await readEarlier();
+  const groups = groupsIn(await readSlots(rows, scope), filter);
+  // One that was indexed between the two readings would count twice.
+  if (earlier.length === 0 || (earlier.length < MAX_READ && (await readEarlier()).length === earlier.length))
+    return [...earlier.map(one), ...groups.map(({ group, count }) => ({ ...partsOf(group), count }))];
+  const counts: Count[] = [];
+  for await (const entry of walk(rows, scope, filter)) counts.push(one(entry));
+  return counts;
+}
+
+/** How many instances of the workflow have not ended, for each version that has any. */
+export async function countLive(rows: RowStore, scope: ScopeId, workflow: string): Promise<Map<string, number>> {
+  const counts = new Map<string, number>();
+  for (const { version, status, count } of await countInstances(rows, scope, workflow))
+    if (!isFinal({ status })) counts.set(version, (counts.get(version) ?? 0) + count);
+  return counts;
 }

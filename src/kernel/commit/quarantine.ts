@@ -15,6 +15,7 @@ import type { Scope } from "../instance/scope.ts";
 import { standInFor, takeOverFromStandIn } from "../instance/stand-in.ts";
 import type { Summary } from "../instance/view.ts";
 import type { Committer } from "./committer.ts";
+import { idIn, markRow } from "./index/rows.ts";
 import type { Instances } from "./instances.ts";
 import { unlessGone } from "./instances.ts";
 import { findInstance } from "./listing.ts";
@@ -77,9 +78,9 @@ export class Quarantine {
   async #replaceUnreadable(scope: Scope, id: string, row: StoredRow): Promise<void> {
     const { rows, store, clock, committer, instanceRow } = this.#needs;
     const nowMs = clock.nowMs();
-    const summary = await findInstance(rows, scope.id, {}, (each) => each.id === id);
+    const { summary, group } = (await findInstance(rows, scope.id, {}, (each) => each.id === id)) ?? {};
     const gone: Tombstone = { status: "gone", isPurged: false, dueAtMs: nowMs };
-    const value = summary ? await this.#standIn(scope.id, summary) : { ...gone, dueAtMs: 0 };
+    const value = summary ? await this.#standIn(scope.id, summary, group) : { ...gone, dueAtMs: 0 };
     const before = { id, value, etag: row.etag, commits: [] };
     if (value.status === "gone" || isFinal(value)) {
       // A finished instance cannot be suspended. It stays as it is, in case it can be read again, until its retention ends.
@@ -97,13 +98,14 @@ export class Quarantine {
   }
 
   /** It takes over the instance's index rows, which nothing else would ever delete. */
-  async #standIn(scope: ScopeId, summary: Summary): Promise<Instance> {
+  async #standIn(scope: ScopeId, summary: Summary, group?: string): Promise<Instance> {
     const { rows, features } = this.#needs;
     const indexed: Instance["indexed"] = {};
-    for (const { type, instanceOf } of summary.endedAt ? [] : features.flatMap(({ indexRows }) => indexRows ?? []))
+    const whileLive = summary.endedAt ? [] : features.flatMap(({ indexRows }) => indexRows ?? []);
+    for (const { type, instanceOf } of [{ type: markRow, instanceOf: idIn }, ...whileLive])
       for await (const { id, value } of rows.walk(scope, type, { limit: 1000 }))
         if (instanceOf(id) === summary.id) indexed[rowKey(type, id)] = value;
-    return standInFor(summary, { ...(await this.#holdOnSubject(scope, summary)), indexed });
+    return standInFor(summary, { ...(await this.#holdOnSubject(scope, summary)), indexed, group });
   }
 
   async #holdOnSubject(scope: ScopeId, { id, workflow, subject, createdAt }: Summary) {

@@ -11,7 +11,7 @@ import type { ScopeId } from "../../storage/store.ts";
 import type { Feature } from "../feature/feature.ts";
 import type { Instance, Tombstone } from "../instance/record.ts";
 import { instanceRecord, isFinal, tombstone } from "../instance/record.ts";
-import { listingRowsOf } from "./listing.ts";
+import { listingRowsOf } from "./index/rows.ts";
 
 export type Snapshot = Stored<Instance | Tombstone>;
 
@@ -75,6 +75,10 @@ export function instanceRowFor(features: readonly Feature[]): RowType<Instance |
       },
     },
     indexes: (value) => (value.status === "gone" ? [] : indexRowsOf(value)),
+    member: (value) =>
+      value.status === "gone" || value.group === undefined
+        ? undefined
+        : { group: value.group, atMs: value.createdAtMs },
     isSealed: (value) => value.status !== "gone" && value.isSealed,
     dueAtMs: (value) => value.dueAtMs,
     purgesItsBlobs: true,

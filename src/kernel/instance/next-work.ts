@@ -92,6 +92,9 @@ export function nextDue(instance: Instance, features: readonly WorkHooks[], nowM
 }
 
 /** The last changes before a commit. */
-export function settle(draft: Draft, fields: Partial<Pick<Instance, "status" | "dueAtMs" | "updatedAtMs" | "blobs">>) {
+export function settle(
+  draft: Draft,
+  fields: Partial<Pick<Instance, "status" | "dueAtMs" | "updatedAtMs" | "blobs" | "group" | "parentId">>,
+) {
   assign(draft, fields);
 }

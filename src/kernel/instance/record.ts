@@ -129,6 +129,8 @@ export const instanceRecord = z.object({
   effects: z.number(),
   /** The keys of the rows that find it by what it waits for, each with the time since which it has waited. */
   indexed: z.record(z.string(), z.number()),
+  /** The range that it is listed and counted in. Missing until an instance of formats 1 to 3 has been indexed. */
+  group: z.string().optional(),
   /** More of those rows had to change than fit one transaction. */
   isIndexBehind: z.boolean().optional(),
   /** The last slice stopped between two tasks, with work left. */

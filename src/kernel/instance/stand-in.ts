@@ -8,7 +8,10 @@ import { maskSecrets } from "./masked-values.ts";
 import type { Instance } from "./record.ts";
 import type { Summary } from "./view.ts";
 
-export function standInFor(summary: Summary, found: Pick<Instance, "line" | "sharesSubject" | "indexed">): Instance {
+export function standInFor(
+  summary: Summary,
+  found: Pick<Instance, "line" | "sharesSubject" | "indexed" | "group">,
+): Instance {
   const { id, workflow, subject, status, usage, createdAt } = summary;
   const traits = { secrets: [], hearsLifecycle: false, isSealed: true };
   return {
@@ -43,6 +46,7 @@ export function takeOverFromStandIn(draft: Draft, real: Instance): void {
     effects: real.effects + standIn.effects,
     // These are the index rows that exist. Any that are missing follow, a transaction at a time.
     indexed: standIn.indexed,
+    group: standIn.group,
     lease: undefined,
     isStandIn: undefined,
   });

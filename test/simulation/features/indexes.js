@@ -2,8 +2,6 @@
 import assert from "node:assert/strict";
 import { kindOf } from "../stored.js";
 
-const LISTED_APART = ["suspended", "faulted", "cancelled", "terminated"];
-
 /** The id of the instance that a row points at, if it is an index row. */
 function ownerOf(scope, row) {
   const parts = row.key.split("|");
@@ -12,21 +10,23 @@ function ownerOf(scope, row) {
     return parts[0] === "worked" || parts[1] === "closing" ? parts[2] : parts[3].split("~")[0];
   if (parts[0] === "people") return parts[1];
   if (parts[0] === "d") return parts[2] === "instance" ? parts[3] : undefined;
-  return ["listing", "line", "subscription", "update", "waiter"].includes(parts[0]) ? parts.at(-1) : undefined;
+  return ["listed", "mark", "line", "subscription", "update", "waiter"].includes(parts[0]) ? parts.at(-1) : undefined;
 }
 
 /** Keys that hold a hash or a time are cut down to what the snapshot says of them. */
-function describe({ key, tags }) {
-  const [kind, range] = key.split("|");
-  if (kind === "listing") return `listed in ${range} as ${tags.status}`;
+function describe({ key }) {
+  const [kind, ...rest] = key.split("|");
+  if (kind === "listed") return `listed in ${rest.slice(0, -2).join("|")}`;
   return kind === "subject" || kind === "line" ? kind : key;
 }
 
+const groupOf = ({ workflow, status, suspension }) =>
+  `${workflow.name}|${workflow.version}|${status}|${suspension?.reason ?? ""}`;
+
 function wantedBy({ isCleanedUp, snapshot }) {
   if (isCleanedUp) return [];
-  const { status, subject, ended, sharesSubject, line, indexed = {} } = snapshot;
-  const ranges = LISTED_APART.includes(status) ? ["all", status] : ["all"];
-  const wanted = [...ranges.map((range) => `listed in ${range} as ${status}`), ...Object.keys(indexed)];
+  const { subject, ended, sharesSubject, line, indexed = {} } = snapshot;
+  const wanted = [`listed in ${groupOf(snapshot)}`, ...Object.keys(indexed)];
   if (subject !== undefined && !ended && !sharesSubject) wanted.push(line === "waiting" ? "line" : "subject");
   return wanted;
 }
@@ -61,6 +61,29 @@ function check(scope, id, rows) {
     assert.fail(`The indexes disagree with ${scope.id}/${id}: it has [${present}], and needs [${wanted}]`);
 }
 
+/** A transaction changes each group's count by as much as its `listed` rows, and a new row is within the bounds. */
+function checkCounts(scope, changes) {
+  const [unexplained, written, arrivals] = [new Map(), [], []];
+  const add = (group, count) => unexplained.set(group, (unexplained.get(group) ?? 0) + count);
+  for (const { key, before, after } of changes) {
+    const group = key.split("|").slice(1, -2).join("|");
+    if (kindOf(key) === "listed") add(group, Boolean(after) - Boolean(before));
+    if (kindOf(key) === "listed" && !before) arrivals.push([group, Date.parse(scope.read(after).summary.createdAt)]);
+    if (kindOf(key) !== "tally") continue;
+    const [old, present] = [before, after].map((row) => (row ? scope.read(row).tallies : []));
+    for (const each of old) add(each.group, each.count);
+    for (const each of present) add(each.group, -each.count);
+    written.push(...present);
+  }
+  for (const [group, count] of unexplained)
+    assert.ok(count === 0, `The indexes disagree with the count of ${group} in ${scope.id}, by ${count}`);
+  for (const [group, atMs] of arrivals)
+    assert.ok(
+      written.some((each) => each.group === group && each.oldestMs <= atMs && atMs <= each.newestMs),
+      `The indexes disagree with the bounds of ${group} in ${scope.id}`,
+    );
+}
+
 export function invariants(world) {
   /** By scope and instance, its index rows by key. Only the instances that a transaction touches are checked. */
   const pointing = new Map();
@@ -78,5 +101,6 @@ export function invariants(world) {
       if (newOwner) rowsOf(newOwner).set(key, after);
     }
     for (const id of touched) check(scope, id, [...rowsOf(id).values()]);
+    checkCounts(scope, changes);
   });
 }

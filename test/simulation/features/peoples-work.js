@@ -3,7 +3,17 @@ import assert from "node:assert/strict";
 import { kindOf } from "../stored.js";
 import { below, DAY_MS, pick, sleep } from "../virtual-time.js";
 
-const ROWS_OF_THE_SCOPE = ["instance", "audit", "definition", "workflow", "routing", "ledger", "leases", "delegations"];
+const ROWS_OF_THE_SCOPE = [
+  "instance",
+  "audit",
+  "definition",
+  "workflow",
+  "routing",
+  "ledger",
+  "tally",
+  "leases",
+  "delegations",
+];
 
 const idOf = (instance) => instance.entries("approval.opened")[0]?.approval;
 
