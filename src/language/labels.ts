@@ -4,7 +4,7 @@ import { isObject, type Json } from "../base/json.ts";
 
 /** Each label has an index row, and all of a commit's rows must fit one transaction. */
 export const MAX_LABELS = 10;
-export const MAX_LABEL_LENGTH = 256;
+const MAX_LABEL_LENGTH = 256;
 /** Enough for one task to remove every label and set as many others. */
 export const MAX_LABEL_RULES = 2 * MAX_LABELS;
 

@@ -5,6 +5,7 @@ import { status } from "../../src/kernel/instance/record.ts";
 import { FORMAT } from "../../src/storage/store.ts";
 import { event } from "../support/events.js";
 import { startWorker, useAzurite } from "../support/storage.js";
+import { bulkMoveOf, finishMoving } from "./moves.js";
 import { officeAnswer } from "./office.js";
 import { finishWithPeople } from "./people.js";
 import { breaks, promised, surface } from "./surface.js";
@@ -64,6 +65,10 @@ describe.for(Array.from({ length: FORMAT }, (_, index) => index + 1))("format %i
       await scope.command({ id }, action);
     await weir.as().ok("POST", fixture.hook, event("a", { subject: "listening" }));
     await weir.as().ok("POST", fixture.link, "outcome=approve");
+    if (format >= 4) {
+      await weir.advance("PT1M");
+      await expect.poll(() => bulkMoveOf(weir.inScope("moving"))).toMatchObject({ status: "completed", done: 1 });
+    }
     await weir.advance("PT2H");
     for (const each of listed.filter(({ id }) => !["cancelled", "terminated", "undoing"].includes(id))) {
       const ended = await scope.until(each, "completed");
@@ -76,6 +81,13 @@ describe.for(Array.from({ length: FORMAT }, (_, index) => index + 1))("format %i
     await expect.poll(() => scope.all("/instances?workflow=scheduled")).toHaveLength(1);
     if (format >= 3) await expectOfficeToGoOn(weir.inScope("office"));
     if (format < 4) return;
+    expect(await finishMoving(weir.inScope("moving"))).toEqual({
+      outputs: [
+        ["pay", "right"],
+        ["pay", "right"],
+      ],
+      found: ["bulk"],
+    });
     const toLead = () => mails.filter(({ envelope }) => envelope.includes("lead@example.com"));
     await expect
       .poll(() =>

@@ -7,6 +7,7 @@ import { readSettings } from "../../dist/src/settings.js";
 import { FORMAT } from "../../dist/src/storage/store.js";
 import { memoryStore } from "../support/memory-store.js";
 import { connect } from "../support/tenant.js";
+import { beginMoving } from "./moves.js";
 import { beginInOffice, officeAnswer } from "./office.js";
 import { beginWithPeople } from "./people.js";
 
@@ -64,10 +65,12 @@ for (let round = 0; round < 6; round++) {
   void weir.service.work({ format: FORMAT, scope: "office", atMs: 0 });
   await new Promise((resolve) => setTimeout(resolve, 1000));
 }
-await beginWithPeople(await weir.scope({}, "people"), async () => {
-  void weir.service.work({ format: FORMAT, scope: "people", atMs: 0 });
+const workIn = (id) => async () => {
+  void weir.service.work({ format: FORMAT, scope: id, atMs: 0 });
   await new Promise((resolve) => setTimeout(resolve, 1500));
-});
+};
+await beginWithPeople(await weir.scope({}, "people"), workIn("people"));
+await beginMoving(await weir.scope({}, "moving"), workIn("moving"));
 
 const fixture = {
   masterKey,
