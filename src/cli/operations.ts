@@ -46,7 +46,14 @@ function describeGroups(groups: NonNullable<Operation["groups"]>): string {
     AT: ({ tasks }) => tasks.join(", "),
     FITS: ({ fits }) => (fits ? "yes" : "no"),
     EXAMPLES: ({ examples }) => examples.join(" "),
-    REASON: ({ reason }) => reason,
+    NOTE: ({ reason, notRun, notRepeated }) =>
+      [
+        reason,
+        notRun && `Would not run: ${notRun.join(", ")}.`,
+        notRepeated && `Would not repeat: ${notRepeated.join(", ")}.`,
+      ]
+        .filter(Boolean)
+        .join(" "),
   });
 }
 

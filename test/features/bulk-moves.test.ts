@@ -40,6 +40,7 @@ test("publishing names the command that moves what is left behind, and a dry run
   expect(dry.out).toMatch(
     /^2 would fit, 12 would not.\nCOUNT.*\n12 +test 1.0.0 +rare +no .*rare.*\n2 +test 1.0.0 +usual +yes/,
   );
+  expect(dry.out).toMatch(/usual +yes .*Would not run: seldom\./);
   expect(await scope.history({ id: "a" })).toEqual(history);
 
   const moved = await run(move);
@@ -112,4 +113,16 @@ test("a costly move pauses at half of the scope's CPU, and the scope's instances
   expect(await read()).toMatchObject({ status: "running", done: 20 });
   await weir.advance("PT2M");
   await expect.poll(read).toMatchObject({ status: "completed", done: 25 });
+});
+
+test.for(["migrate", "retry"])("a dry run of %s names the tasks that the move would pass over", async (action) => {
+  const scope = await weir.scope();
+  const [charge, notify] = [{ charge: { set: { a: 1 } } }, { notify: { set: { b: 1 } } }];
+  const review = { review: { set: '${ error("no") }' } };
+  await scope.publish([charge, review, notify]);
+  await scope.until(await scope.start(), "faulted");
+  await scope.publish([notify, review, charge], { version: "2.0.0" });
+  expect((await operate(scope, { action, version: "2.0.0", dryRun: true })).groups).toMatchObject([
+    { tasks: ["review"], fits: true, notRun: ["notify"], notRepeated: ["charge"] },
+  ]);
 });

@@ -17,6 +17,7 @@ function describePublished({ name, version, liveOnOlderVersions: count, olderVer
   return [
     line,
     `${count} live ${count === 1 ? "instance is on an older version" : "instances are on older versions"}: ${where}.`,
+    "A move also takes those that have faulted.",
     `See which would fit: ${move} --dry-run`,
     `Move them:           ${move}`,
   ].join("\n");

@@ -15,8 +15,8 @@ import { Unreadable } from "../../storage/row-store.ts";
 import type { Storage } from "../../storage/storage.ts";
 import { type MendNeeds, retryWith } from "../mending/mend.ts";
 import { standingOf } from "../migration/standing.ts";
-import type { MigrateDraft } from "../migration/target.ts";
-import { type Standing, standingAt } from "./groups.ts";
+import type { MigrateDraft, Migrated } from "../migration/target.ts";
+import { type Standing, standingAt, withLeftOut } from "./groups.ts";
 import { appliesTo, type Order, setsGoing } from "./order.ts";
 import { markSetGoing } from "./suspended-again.ts";
 import { type Answer, answered, type Ticket } from "./tickets.ts";
@@ -40,14 +40,21 @@ async function command(needs: CommandNeeds, order: Order, draft: Draft): Promise
     : migrateDraft(draft, { version, mapping }, { by, reason });
 }
 
-/** Works on a draft that is thrown away. */
-async function rehearse(needs: CommandNeeds, scope: Scope, order: Order, instance: Instance): Promise<void> {
+/** Works on a draft that is thrown away. Gives the move, if the command made one. */
+async function rehearse(needs: CommandNeeds, scope: Scope, order: Order, instance: Instance) {
   const { workflow, subject, sharesSubject, line } = instance;
-  await command(needs, order, new Draft(scope, instance, needs.clock.nowMs()));
+  const moves: Migrated[] = [];
+  const migrateDraft: MigrateDraft = async (...given) => {
+    const move = await needs.migrateDraft(...given);
+    moves.push(move);
+    return move;
+  };
+  await command({ ...needs, migrateDraft }, order, new Draft(scope, instance, needs.clock.nowMs()));
   // A real retry would learn this from its commit.
   const takesSubject = order.action === "retry" && subject !== undefined && !sharesSubject && line !== "waiting";
   if (takesSubject && (await needs.rows.read(scope.id, subjectRow, subjectId(workflow.name, subject))))
     throw subjectBusy(instance);
+  return moves[0];
 }
 
 function answerTo(error: unknown, scope: Scope, instance: string): Answer {
@@ -82,7 +89,8 @@ export async function answerTicket(needs: CommandNeeds, scope: Scope, id: string
     }
     const found = await needs.instances.get(scope.id, instance);
     standing = standingAt(found.workflow, standingOf(found));
-    await rehearse(needs, scope, order, found);
+    const move = await rehearse(needs, scope, order, found);
+    if (move) standing = withLeftOut(standing, move);
   } catch (error) {
     answer = answerTo(error, scope, instance);
   }

@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { toJson } from "../../base/json.ts";
+import type { Migrated } from "../migration/target.ts";
 
 const MAX_GROUPS = 100;
 const MAX_REASONS = 5;
@@ -13,6 +14,8 @@ export const standing = z.object({
   workflow: z.string().nullable().describe(`Null in the groups that hold whatever is past the first ${MAX_GROUPS}.`),
   version: z.string().nullable(),
   tasks: z.array(z.string()).describe(`The open or failed tasks, at most ${MAX_TASKS}.`),
+  notRun: z.array(z.string()).optional().describe(`Tasks that the move would leave out, at most ${MAX_TASKS}.`),
+  notRepeated: z.array(z.string()).optional().describe(`Tasks that it would not run again, at most ${MAX_TASKS}.`),
 });
 export type Standing = z.infer<typeof standing>;
 
@@ -30,7 +33,13 @@ export function standingAt({ name, version }: { name: string; version: string },
   return { workflow: name, version, tasks: tasks.slice(0, MAX_TASKS) };
 }
 
-const keyOf = ({ workflow, version, tasks }: Standing) => toJson([workflow, version, tasks]);
+export function withLeftOut(at: Standing, { notRun, notRepeated }: Pick<Migrated, "notRun" | "notRepeated">): Standing {
+  const some = (names: string[]) => (names.length > 0 ? names.slice(0, MAX_TASKS) : undefined);
+  return { ...at, notRun: some(notRun), notRepeated: some(notRepeated) };
+}
+
+const keyOf = ({ workflow, version, tasks, notRun = [], notRepeated = [] }: Standing) =>
+  toJson([workflow, version, tasks, notRun, notRepeated]);
 
 /** Counts one instance. A reason can quote an instance's data, so one standing gets only a few groups for its reasons. */
 export function withMember(groups: readonly Group[], id: string, at: Standing, reason: string | null): Group[] {
