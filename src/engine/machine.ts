@@ -1,7 +1,7 @@
 import type { Json } from "../base/json.ts";
 
 /** The step that a frame runs when its turn comes. */
-export type Stage = "enter" | "begin" | "resume" | "recover" | "retake" | "leave" | "close";
+export type Stage = "enter" | "begin" | "rebuild" | "resume" | "recover" | "retake" | "leave" | "close";
 
 /** A task or a task list that has started and not yet ended. */
 export interface Frame {

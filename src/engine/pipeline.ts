@@ -45,6 +45,7 @@ export function takeStep(run: Run, frame: Frame): void {
   if (node === undefined) continueList(run, frame, frame.done ?? 0, frame.data.raw ?? null);
   else if (frame.stage === "enter") enter(run, frame, node);
   else if (frame.stage === "begin") begin(run, frame, node);
+  else if (frame.stage === "rebuild") rebuild(run, frame, node);
   else if (frame.stage === "retake") retake(run, frame, node);
   else if (frame.stage === "leave") leave(run, frame, node);
   else if (frame.stage === "close") close(run, frame, node);
@@ -88,6 +89,15 @@ export function startTimeout(run: Run, frame: Frame, { task }: TaskNode): void {
   if (task.timeout === undefined) return;
   const atMs = new Expressions(run, frame).endOf(reused(task.timeout, run.program.workflow.use?.timeouts).after);
   run.park(frame, { kind: "timeout", unpausedAtMs: atMs - run.situation.pausedMs });
+}
+
+/** For a call that a move has changed before its request left. Its `if` and its extensions have had their turn. */
+function rebuild(run: Run, frame: Frame, node: TaskNode): void {
+  delete frame.data.input;
+  frame.data.input = takeIn(placeOf(run, frame), node.task.input);
+  startTimeout(run, frame, node);
+  frame.stage = "begin";
+  begin(run, frame, node);
 }
 
 /** For a task that has done its work and has then been given another input. The work is not repeated. */

@@ -34,7 +34,7 @@ export function runMove(
   meter.step("");
   const matching = new Matching(from, to, job.mapping);
   if (matching.mistakes.length > 0) return { report: { misfits: matching.mistakes } };
-  const moved = move({ matching, before, after });
+  const moved = move({ matching, before, after }, job.unsent);
   if ("misfits" in moved) return { report: moved };
   // An instance that has not begun builds its context as the new version does.
   const failure = machine && job.context !== undefined && reshapeContext(after, job.context);
@@ -53,7 +53,7 @@ export function runMove(
       error: job.error && movedError(matching, job.error),
       unconsumed: countUnconsumed(after),
       owesFinally: owesFinally(after),
-      hasNewWork: after.frames.length > before.frames.length,
+      hasNewWork: after.frames.length > before.frames.length || after.frames.some(({ stage }) => stage === "rebuild"),
     },
   };
 }

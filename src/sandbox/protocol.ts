@@ -94,12 +94,14 @@ export interface MoveJob extends Placed {
   to: string;
   mapping?: Record<string, string>;
   context?: string;
+  /** The bookmarks of the requests that are neither on their way nor answered. */
+  unsent: number[];
   situation: Situation;
 }
 
 export interface MovedState extends Placed, Pick<SliceReport, "texts" | "unconsumed" | "owesFinally"> {
   moved: Moved;
-  /** A fork has new branches, which need a slice. */
+  /** A fork has new branches, or a request must be built again. Either needs a slice. */
   hasNewWork: boolean;
 }
 

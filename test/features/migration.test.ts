@@ -181,6 +181,38 @@ test("a request that a throttle holds keeps its place and its stopped timeout", 
   expect(mock.requests.map(({ path }) => path)).toEqual(["/one", "/two"]);
 });
 
+test("a request that the quota holds back leaves as the new version has it, and nothing before it runs again", async () => {
+  const scope = await weir.scope();
+  await scope.ok("PUT", "", { limits: { scopeRequestsPerDay: 2 } });
+  const extensions = [{ note: { extend: "call", when: "${ .isLast }", before: [{ note: post("/note") }] } }];
+  const body = (last) =>
+    `use: ${JSON.stringify({ extensions })}\ndo: ${JSON.stringify([{ one: post("/one") }, { mark: { set: { isLast: true } } }, { last }])}`;
+  await scope.publish(body(post("/wrong")));
+  const instance = await scope.until(await scope.start({ input: {} }), "suspended");
+  await scope.publish(body({ ...post("/right/{id}"), input: { from: "{id: 7}" } }), { version: "2.0.0" });
+  expect((await scope.command(instance, "migrate", { version: "2.0.0" })).body.status).toBe("suspended");
+  await scope.ok("PUT", "", { limits: { scopeRequestsPerDay: 9 } });
+  await scope.command(instance, "resume");
+  await scope.until(instance, "completed");
+  expect(mock.requests.map(({ path }) => path)).toEqual(["/one", "/note", "/right/7"]);
+});
+
+test("a request that a throttle holds leaves as the new version has it, and still has a timeout", async () => {
+  mock.on("/right", () => signal().given);
+  const scope = await weir.scope();
+  await scope.ok("PUT", "/throttles/partner", { host: "127.0.0.1", requests: 1, per: "PT10M" });
+  const tasks = (path) => [{ one: post("/one") }, { two: { ...post(path), timeout: { after: "PT5M" } } }];
+  await scope.publish(tasks("/wrong"));
+  const instance = await scope.until(await scope.start(), "waiting");
+  await scope.publish(tasks("/right"), { version: "2.0.0" });
+  await scope.command(instance, "migrate", { version: "2.0.0" });
+  await scope.until(instance, "waiting");
+  await weir.advance("PT11M");
+  await expect.poll(() => mock.requests.map(({ path }) => path)).toEqual(["/one", "/right"]);
+  await weir.advance("PT6M");
+  expect((await scope.until(instance, "faulted")).error.status).toBe(408);
+});
+
 test("the documented commands try a move out and make it, and a misfit fails the command", async () => {
   const scope = await weir.scope();
   await scope.publish([{ review: ask }]);

@@ -12,7 +12,10 @@ export function moveTo(body, { mapping, context } = {}) {
     const { definition: from, state, bookmarks, trail = { states: "", turns: [] }, situation } = job;
     const order = { from, to, mapping, context, machine: state.machine, bookmarks, trail, situation };
     texts[to] = json;
-    const { report } = runMove({ ...order, stoppedTimeouts: [] }, texts, toolkit, { step() {}, overhead() {} });
+    const { report } = runMove({ ...order, stoppedTimeouts: [], unsent: [] }, texts, toolkit, {
+      step() {},
+      overhead() {},
+    });
     if (report.misfits) return report;
     Object.assign(texts, report.texts);
     const moved = report.machine ? { machine: report.machine } : state;

@@ -15,6 +15,7 @@ import { moveKeys } from "./keys.ts";
 import type { Misfit } from "./matching.ts";
 import { type Moving, openTasksIn } from "./moving.ts";
 import { keepOrder } from "./order.ts";
+import { rebuildUnsent } from "./unsent.ts";
 
 interface Spot {
   task: string;
@@ -53,7 +54,7 @@ function moveFork(moving: Moving, id: number): Misfit[] {
 }
 
 /** Rewrites `after`, which begins as a copy of `before`. If there are misfits, it must be thrown away. */
-export function move(moving: Moving): Moved | { misfits: Misfit[] } {
+export function move(moving: Moving, unsent: readonly number[]): Moved | { misfits: Misfit[] } {
   const { before, after, matching } = moving;
   const unfit = misfitsIn(moving);
   if (unfit.length > 0) return { misfits: distinct(unfit, ({ message }) => message) };
@@ -69,6 +70,7 @@ export function move(moving: Moving): Moved | { misfits: Misfit[] } {
   if (crowded.length + misfits.length > 0)
     return { misfits: distinct([...crowded, ...misfits], ({ message }) => message) };
 
+  rebuildUnsent(moving, unsent);
   moveKeys(moving);
   for (const [id, bookmark] of after.bookmarks)
     after.bookmarks.set(id, { ...bookmark, ...spotOf(after, bookmark.frame) });

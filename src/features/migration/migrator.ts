@@ -50,9 +50,11 @@ async function movedState(
 ): Promise<MovedState> {
   const { scope, instance } = draft;
   const { machine, bookmarks, stoppedTimeouts = [], trail, error } = instance;
+  const sent = new Set([...instance.claims, ...instance.inbox].map(({ bookmark }) => bookmark));
+  const unsent = bookmarks.flatMap(({ id, need }) => (need.kind === "request" && !sent.has(id) ? id : []));
   const job: MoveJob = {
     ...{ kind: "move", from: instance.workflow.definition, to: to.definition, mapping, context },
-    ...{ machine, bookmarks, stoppedTimeouts, trail, error, situation: situationOf(draft) },
+    ...{ machine, bookmarks, stoppedTimeouts, trail, error, unsent, situation: situationOf(draft) },
   };
   const loadText = (hash: string) =>
     hash === to.definition ? definitions.json(scope.id, hash) : textOf({ definitions, codec }, draft, hash);

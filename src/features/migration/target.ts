@@ -13,7 +13,12 @@ export const migrationTarget = z.strictObject({
     .refine((mapping) => Object.keys(mapping).length <= MAX_MAPPED, `A mapping has at most ${MAX_MAPPED} entries.`)
     .optional()
     .describe("The new name of each renamed task. Where one name is not enough, give a path such as `each/pay`."),
-  context: z.string().min(1).max(16_384).optional().describe("A jq expression that gives the new `$context`."),
+  context: z
+    .string("A move's context is a jq expression, given as text.")
+    .min(1)
+    .max(16_384)
+    .optional()
+    .describe("A jq expression that gives the new `$context`."),
 });
 export type MigrationTarget = z.infer<typeof migrationTarget>;
 
