@@ -39,6 +39,8 @@ do: [{hear: {listen: {to: {any: []}}}}, {send: {call: http, with: {method: get, 
   expect((await run("instances --status completed")).out).toMatch(
     /^ID +WORKFLOW +STATUS.*\na +test 1.0.0 +completed +\\u001b\[31ma/,
   );
+  expect((await run("instances --id-prefix b --from 2020-01-01")).out).toMatch(/^ID .*\nb .*\n$/);
+  expect((await run("counts")).out).toMatch(/\nwaiting +2\n.*\ncompleted +1\n/);
   expect(JSON.parse((await run("bulk cancel --status waiting --json")).out)).toMatchObject({ done: 2 });
   const codes = await Promise.all(
     ["bulk cancel", "nonsense", "resume a", "usage --url http://127.0.0.1:1"].map(

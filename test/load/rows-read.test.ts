@@ -13,7 +13,7 @@ test("a page and the counts read about as many rows among 10,000 instances as am
   expect([many["label=kind:common"].items, many["label=kind:rare"].items, many.counts.rows]).toEqual([40, 20, 1]);
 });
 
-test("being counted costs a start one row", async () => {
+test("a start writes its count, and one row for a subject", async () => {
   const written = await rowsWrittenByStarts();
   expect(Object.fromEntries(Object.entries(written).map(([name, { alone }]) => [name, alone]))).toEqual({
     // The snapshot, its listed row, its subscription or due row, and the counts.

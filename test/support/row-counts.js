@@ -54,7 +54,7 @@ async function counted(work) {
 }
 
 /**
- * Stores instances through the real commit, spread over 30 days: four workflows with three versions in turn. Ten of
+ * Stores instances through the real commit, spread over 30 days: four workflows with three versions in turn. Twenty of
  * them, evenly spread, are rare in every way.
  */
 async function fill({ scope, kernel }, size, firstMs) {
