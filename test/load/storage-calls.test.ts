@@ -48,10 +48,15 @@ test("with 5,000 instances waiting, an event wakes one, with no more storage cal
 test("starts and calls stay within their storage calls and rows, and an idle sweep reads no scope", async ({
   onTestFinished,
 }) => {
-  let [calls, rows] = [0, 0];
+  let [calls, rows, indexRows] = [0, 0, 0];
+  /** What counts and filtered lists cost: the tally, and taking an entry out of the list of its last status. */
+  const isForIndex = ({ row, key }) => row?.key.startsWith("tally|") || key?.startsWith("listed|");
   const intercept = (name, args, proceed) => {
     calls++;
-    if (name === "transact") rows += args[1].length;
+    for (const write of name === "transact" ? args[1] : []) {
+      if (isForIndex(write)) indexRows++;
+      else rows++;
+    }
     return proceed();
   };
   const sender = { send: async () => ({ kind: "response", status: 200, headers: {}, body: "" }), close() {} };
@@ -64,9 +69,10 @@ test("starts and calls stay within their storage calls and rows, and an idle swe
     { name: "chain" },
   );
   async function each(clients, operations, work) {
-    [calls, rows] = [0, 0];
+    [calls, rows, indexRows] = [0, 0, 0];
     const results = await Promise.all(Array.from({ length: clients }, (_, index) => work(index)));
-    return { calls: calls / clients / operations, rows: rows / clients / operations, results };
+    const count = clients * operations;
+    return { calls: calls / count, rows: rows / count, indexRowsAnInstance: indexRows / clients, results };
   }
   const chain = () => scope.ok("POST", "/workflows/chain/instances", {}, { prefer: "wait=50" });
   const starts = await each(100, 1, () => scope.start());
@@ -79,9 +85,12 @@ test("starts and calls stay within their storage calls and rows, and an idle swe
   expect(starts.calls).toBeLessThanOrEqual(1);
   // The scope's ledger joins a transaction now and then.
   expect(starts.rows).toBeLessThan(4.1);
+  expect(starts.indexRowsAnInstance).toBeLessThanOrEqual(1);
   expect(decisions.calls).toBeLessThanOrEqual(2);
   expect(loaded.calls).toBeLessThanOrEqual(1);
   expect(loaded.rows).toBeLessThanOrEqual(2);
+  // One for the start and two for the end, however many calls lie between.
+  expect(loaded.indexRowsAnInstance).toBeLessThanOrEqual(3);
   expect(alone.calls).toBeLessThanOrEqual(2.5);
 
   const sweep = async () => (await each(1, 1, worker.service.sweep)).calls;

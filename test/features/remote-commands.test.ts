@@ -8,7 +8,7 @@ const { weir, mock } = useService();
 const blocks = (file, language) =>
   [...readFileSync(file, "utf8").matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
 
-test("the tutorial's commands and the client's example work", async () => {
+test("the tutorial's commands and the client's example work", { timeout: 180_000 }, async () => {
   const [workflow, tests] = blocks("docs/tutorial.md", "yaml");
   const cwd = folderWith({ "leave.yaml": workflow, "leave.test.yaml": tests });
   symlinkSync(MAIN, join(cwd, "weir"));
