@@ -86,18 +86,13 @@ export function Overview() {
               <section>
                 <h2>Instances</h2>
                 <Loaded from={counts}>
-                  {({ most, items }) => (
+                  {({ items }) => (
                     <Table
                       rows={items.filter((each) => each.count > 0)}
                       empty="There are none yet."
                       columns={{
                         Status: ({ status }) => <Badge status={status} />,
-                        Count: (each) => (
-                          <a href={instances({ status: each.status })}>
-                            {count(each.count)}
-                            {each.count === most && " or more"}
-                          </a>
-                        ),
+                        Count: (each) => <a href={instances({ status: each.status })}>{count(each.total)}</a>,
                       }}
                     />
                   )}
