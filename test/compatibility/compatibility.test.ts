@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
 import { status } from "../../src/kernel/instance/record.ts";
 import { FORMAT } from "../../src/storage/store.ts";
 import { event } from "../support/events.js";
 import { startWorker, useAzurite } from "../support/storage.js";
+import { readFixture, storeFixture } from "./fixtures.js";
 import { bulkMoveOf, finishMoving } from "./moves.js";
 import { officeAnswer } from "./office.js";
 import { finishWithPeople } from "./people.js";
@@ -36,11 +35,8 @@ describe.for(Array.from({ length: FORMAT }, (_, index) => index + 1))("format %i
   // Every fixture uses the same scope.
   const account = useAzurite();
   test("what it stored opens whole, and finishes", async ({ onTestFinished }) => {
-    const fixture = JSON.parse(gunzipSync(readFileSync(`test/compatibility/format-${format}.json.gz`)).toString());
-    for (const { partition, body, ...row } of fixture.rows)
-      await account.store.transact(partition, [{ kind: "put", row: { ...row, body: Buffer.from(body, "base64") } }]);
-    for (const { name, body, ...blob } of fixture.blobs)
-      await account.store.putBlob(name, { ...blob, body: Buffer.from(body, "base64") });
+    const fixture = readFixture(format);
+    await storeFixture(account.store, fixture);
     // Ten minutes after it was stored, when the worker of the call in flight is long lost.
     const [realNow, shiftMs] = [Date.now, fixture.nowMs + 600_000 - Date.now()];
     const now = vi.spyOn(Date, "now").mockImplementation(() => realNow() + shiftMs);

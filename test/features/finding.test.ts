@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { Outage } from "../../src/storage/store.ts";
+import { readFixture, storeFixture } from "../compatibility/fixtures.js";
 import { memoryStore } from "../support/memory-store.js";
 import { rowWritten, storedRows } from "../support/rows.js";
 import { startWorker, useAzurite } from "../support/storage.js";
@@ -117,13 +116,10 @@ test("counts are exact with several workers, lost answers, and more groups than 
 });
 
 test.for([1, 2, 3])("what format %i stored is found before and after it is indexed", async (format, context) => {
-  const fixture = JSON.parse(gunzipSync(readFileSync(`test/compatibility/format-${format}.json.gz`)).toString());
+  const fixture = readFixture(format);
   const store = memoryStore();
   // Without their due rows the instances stay as they are, and only indexing changes them.
-  for (const { partition, body, ...row } of fixture.rows.filter(({ key }) => !key.startsWith("d|")))
-    await store.transact(partition, [{ kind: "put", row: { ...row, body: Buffer.from(body, "base64") } }]);
-  for (const { name, body, ...blob } of fixture.blobs)
-    await store.putBlob(name, { ...blob, body: Buffer.from(body, "base64") });
+  await storeFixture(store, { ...fixture, rows: fixture.rows.filter(({ key }) => !key.startsWith("d|")) });
   const [realNow, shiftMs] = [Date.now, fixture.nowMs - Date.now()];
   const now = vi.spyOn(Date, "now").mockImplementation(() => realNow() + shiftMs);
   context.onTestFinished(() => now.mockRestore());

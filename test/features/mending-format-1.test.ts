@@ -1,10 +1,9 @@
-import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
+import { readFixture, storeFixture } from "../compatibility/fixtures.js";
 import { mend, stateOf } from "../support/mending.js";
 import { startWorker, useAzurite } from "../support/storage.js";
 
-const fixture = JSON.parse(gunzipSync(readFileSync("test/compatibility/format-1.json.gz")).toString());
+const fixture = readFixture(1);
 const FAULTED = { id: "faulted" };
 const DONE = [7, 20_000];
 
@@ -24,10 +23,7 @@ const MENDS = {
 describe.for(Object.keys(MENDS))("the faulted instance of format 1", (name) => {
   const account = useAzurite();
   test(name, async ({ onTestFinished }) => {
-    for (const { partition, body, ...row } of fixture.rows)
-      await account.store.transact(partition, [{ kind: "put", row: { ...row, body: Buffer.from(body, "base64") } }]);
-    for (const { name, body, ...blob } of fixture.blobs)
-      await account.store.putBlob(name, { ...blob, body: Buffer.from(body, "base64") });
+    await storeFixture(account.store, fixture);
     const [realNow, shiftMs] = [Date.now, fixture.nowMs + 600_000 - Date.now()];
     const now = vi.spyOn(Date, "now").mockImplementation(() => realNow() + shiftMs);
     const sender = { send: async () => ({ kind: "response", status: 200, headers: {}, body: "" }), close() {} };

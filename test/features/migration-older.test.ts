@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { describe, expect, test, vi } from "vitest";
+import { readFixture, storeFixture } from "../compatibility/fixtures.js";
 import { officeAnswer } from "../compatibility/office.js";
 import { event } from "../support/events.js";
 import { startWorker, useAzurite } from "../support/storage.js";
@@ -22,11 +21,8 @@ describe.for([1, 3])("format %i", (format) => {
   test("each instance that it stored moves to a version with other positions, and finishes", async ({
     onTestFinished,
   }) => {
-    const fixture = JSON.parse(gunzipSync(readFileSync(`test/compatibility/format-${format}.json.gz`)).toString());
-    for (const { partition, body, ...row } of fixture.rows)
-      await account.store.transact(partition, [{ kind: "put", row: { ...row, body: Buffer.from(body, "base64") } }]);
-    for (const { name, body, ...blob } of fixture.blobs)
-      await account.store.putBlob(name, { ...blob, body: Buffer.from(body, "base64") });
+    const fixture = readFixture(format);
+    await storeFixture(account.store, fixture);
     const [realNow, shiftMs] = [Date.now, fixture.nowMs + 600_000 - Date.now()];
     const now = vi.spyOn(Date, "now").mockImplementation(() => realNow() + shiftMs);
     // No work is done until all have moved, so that each moves from the very state that was stored.

@@ -1,16 +1,12 @@
-import { readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
+import { readFixture, storeFixture } from "../compatibility/fixtures.js";
 import { startWorker, useAzurite } from "../support/storage.js";
 
 describe.for([1, 2, 3])("format %i", (format) => {
   const account = useAzurite();
   test("a stored child names its parent, and each stored trail shows a path", async ({ onTestFinished }) => {
-    const fixture = JSON.parse(gunzipSync(readFileSync(`test/compatibility/format-${format}.json.gz`)).toString());
-    for (const { partition, body, ...row } of fixture.rows)
-      await account.store.transact(partition, [{ kind: "put", row: { ...row, body: Buffer.from(body, "base64") } }]);
-    for (const { name, body, ...blob } of fixture.blobs)
-      await account.store.putBlob(name, { ...blob, body: Buffer.from(body, "base64") });
+    const fixture = readFixture(format);
+    await storeFixture(account.store, fixture);
     const sender = { send: async () => ({ kind: "response", status: 200, headers: {}, body: "" }), close() {} };
     const mailer = { send: async () => [], close() {} };
     const settings = { WEIR_MASTER_KEY: fixture.masterKey };

@@ -11,7 +11,7 @@ test("an operation on a bad version counts each instance once, although its work
   let lastCommit = null;
   const intercept = (name, [, writes], proceed) => {
     if (lastCommit) return Promise.reject(new Outage("Dead"));
-    if (name !== "transact" || !writes.some(({ row }) => row?.tags?.status === "cancelled")) return proceed();
+    if (name !== "transact" || !writes.some(({ row }) => /^listed\|.*\|cancelled\|/.test(row?.key))) return proceed();
     lastCommit = proceed();
     return lastCommit;
   };
