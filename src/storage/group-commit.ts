@@ -114,10 +114,11 @@ export class GroupCommit {
   /** Commits that are missing from the result are sent again. */
   async #send(partition: Partition, group: readonly Waiting[]): Promise<Map<Waiting, Submitted>> {
     const scope = partition as ScopeId;
-    const posting = await this.#ledgers.post(
-      scope,
-      group.flatMap(({ debit }) => debit ?? []),
-    );
+    const debits = group.flatMap(({ debit }) => debit ?? []);
+    const [posting] = await Promise.all([
+      this.#ledgers.post(scope, debits),
+      group.some(({ shifts }) => shifts.length > 0) && this.#tallies.prepare(partition),
+    ]);
     const settled = new Map<Waiting, Submitted>();
     const members = group.filter((waiting) => {
       if (waiting.debit && posting.denied.has(waiting.debit)) settled.set(waiting, { kind: "over-quota" });

@@ -86,11 +86,12 @@ interface Known {
   etag?: string;
 }
 
+/** From all of them at once, or workers that start together would all race for the first few. */
+const anySlot = () => Math.floor(Math.random() * MAX_SLOTS);
+
 /** This process's place in one scope. */
 interface Seat {
   slot: number;
-  /** Among how many slots it picked. That doubles with each refusal, so a few workers use only a few rows. */
-  width: number;
   known?: Known;
 }
 
@@ -107,19 +108,24 @@ export class Tallies {
   static readonly MAX_WRITES = 2;
   readonly #store: Store;
   readonly #codec: Codec;
-  readonly #seats = new LRUCache<Partition, Seat>({ max: 2000, memoMethod: () => ({ slot: 0, width: 2 }) });
+  readonly #seats = new LRUCache<Partition, Seat>({ max: 2000, memoMethod: () => ({ slot: anySlot() }) });
 
   constructor(store: Store, codec: Codec) {
     this.#store = store;
     this.#codec = codec;
   }
 
+  /** Reads the worker's slot unless it knows it, so that `post` need not. */
+  async prepare(partition: Partition): Promise<{ seat: Seat; own: Known }> {
+    const seat = this.#seats.memo(partition);
+    seat.known ??= await this.#decode(await this.#store.get(partition, rowKey(tallyRow, String(seat.slot))));
+    return { seat, own: seat.known };
+  }
+
   /** Each write is guarded by an ETag, so a transaction that is sent twice counts once. */
   async post(partition: Partition, shifts: readonly Shift[]): Promise<TallyPosting> {
-    const seat = this.#seats.memo(partition);
+    const { seat, own } = await this.prepare(partition);
     const id = String(seat.slot);
-    seat.known ??= await this.#decode(await this.#store.get(partition, rowKey(tallyRow, id)));
-    const own = seat.known;
     const isCrowded = own.value.tallies.length > MAX_GROUPS_IN_SLOT;
     const value = shifted(isCrowded ? { ...own.value, tallies: [] } : own.value, shifts);
     const writes = [await this.#write(partition, id, own, value)];
@@ -131,8 +137,7 @@ export class Tallies {
       },
       refused() {
         seat.known = undefined;
-        seat.width = Math.min(2 * seat.width, MAX_SLOTS);
-        seat.slot = Math.floor(Math.random() * seat.width);
+        seat.slot = anySlot();
       },
     };
   }
