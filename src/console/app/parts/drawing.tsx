@@ -29,7 +29,8 @@ export function Drawing({ graph, waiting }: { graph: Graph; waiting: readonly st
     () => (graph.nodes.length > MAX_DRAWN ? undefined : layOut(fromJson(text))),
     [text, graph.nodes.length],
   );
-  const stateOf = ({ pointer, state }: Graph["nodes"][number]) => (waiting.includes(pointer) ? "waiting" : state);
+  const stateOf = ({ pointer, state }: Pick<Graph["nodes"][number], "pointer" | "state">) =>
+    waiting.includes(pointer) ? "waiting" : state;
   if (layout === undefined) {
     const columns = {
       Task: ({ pointer }: Graph["nodes"][number]) => pointer,
