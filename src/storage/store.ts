@@ -16,7 +16,7 @@ export type Partition = ScopeId | "$agenda" | "$directory";
 export const isScope = (partition: Partition): partition is ScopeId => !partition.startsWith("$");
 
 /** The version of every row, blob and message that this build writes. */
-export const FORMAT = 5;
+export const FORMAT = 6;
 
 export interface Row {
   key: string;
