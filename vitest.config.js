@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** These would take `npm test` past five minutes, so they run with the features' tests. */
-const SLOW = ["test/compatibility/*.test.ts", "test/host/local-host.test.ts"];
+const SLOW = ["test/docs/*.test.ts", "test/compatibility/*.test.ts", "test/host/local-host.test.ts"];
 
 export default defineConfig({
   test: {
