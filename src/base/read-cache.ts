@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "./at-most.ts";
 
 /** No value is served from a cache longer than this after its read began. */
 export const READ_CACHE_MS = 4000;
@@ -8,7 +9,7 @@ export const READ_CACHE_MS = 4000;
  * a scope or key made on another worker works at once.
  */
 export class ReadCache<T> {
-  readonly #reads = new LRUCache<string, { value: Promise<T | undefined>; atMs: number }>({ max: 10_000 });
+  readonly #reads = new LRUCache<string, { value: Promise<T | undefined>; atMs: number }>(atMost(10_000));
 
   async get(key: string, read: () => Promise<T | undefined>, maxAgeMs = READ_CACHE_MS): Promise<T | undefined> {
     const atMs = performance.now();

@@ -1,9 +1,10 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../base/at-most.ts";
 
 /** So many a second for each name, with a second's worth in hand for a burst. */
 export class RateLimit {
   readonly perSecond: number;
-  readonly #buckets = new LRUCache<string, { left: number; atMs: number }>({ max: 10_000 });
+  readonly #buckets = new LRUCache<string, { left: number; atMs: number }>(atMost(10_000));
 
   constructor(perSecond: number) {
     this.perSecond = perSecond;

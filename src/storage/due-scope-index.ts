@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../base/at-most.ts";
 import { isoTime } from "../base/time.ts";
 import { MINUTE_MS } from "../quota/window.ts";
 import type { Accounts } from "./accounts/accounts.ts";
@@ -24,7 +25,7 @@ const keyOf = ({ scope, minuteMs }: Mark) => `${isoTime(minuteMs)}|${scope}`;
 export class DueScopeIndex {
   readonly #accounts: Pick<Accounts, "storeOf">;
   readonly #clock: Clock;
-  readonly #written = new LRUCache<string, Promise<unknown>>({ max: 10_000 });
+  readonly #written = new LRUCache<string, Promise<unknown>>(atMost(10_000));
 
   constructor(accounts: Pick<Accounts, "storeOf">, clock: Clock) {
     this.#accounts = accounts;

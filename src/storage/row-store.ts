@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { atMost } from "../base/at-most.ts";
 import { fromJson } from "../base/json.ts";
 import { logProblem } from "../base/log.ts";
 import type { Accounts } from "./accounts/accounts.ts";
@@ -81,7 +82,7 @@ export class RowStore {
   afterMetering: ((scope: ScopeId, bytes: number) => Promise<void>) | undefined;
   readonly #needs: Needs;
   readonly #reads = new SharedReads();
-  readonly #leased = new LRUCache<string, { stored: Stored<unknown>; untilMs: number }>({ max: 1000 });
+  readonly #leased = new LRUCache<string, { stored: Stored<unknown>; untilMs: number }>(atMost(1000));
 
   constructor(needs: Needs) {
     this.#needs = needs;

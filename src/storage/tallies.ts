@@ -5,6 +5,7 @@
 
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { atMost } from "../base/at-most.ts";
 import { fromJson, toJson } from "../base/json.ts";
 import { dayLine, keptLines, withLines } from "../quota/days.ts";
 import type { Codec } from "./codec.ts";
@@ -123,7 +124,7 @@ export class Tallies {
   readonly #store: Store;
   readonly #codec: Codec;
   readonly #days: Pick<UsageDays, "open">;
-  readonly #seats = new LRUCache<Partition, Seat>({ max: 2000, memoMethod: () => ({ slot: anySlot() }) });
+  readonly #seats = new LRUCache<Partition, Seat>({ ...atMost(2000), memoMethod: () => ({ slot: anySlot() }) });
 
   constructor(store: Store, codec: Codec, days: Pick<UsageDays, "open">) {
     this.#store = store;

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { atMost } from "../base/at-most.ts";
 import { toJson } from "../base/json.ts";
 import { logProblem } from "../base/log.ts";
 import type { Clock } from "./clock.ts";
@@ -26,7 +27,7 @@ export class WakeQueue {
   readonly #store: Store;
   readonly #clock: Clock;
   /** The time of the last message that was sent for each slot. */
-  readonly #sent = new LRUCache<string, number>({ max: 10_000 });
+  readonly #sent = new LRUCache<string, number>(atMost(10_000));
 
   constructor(store: Store, clock: Clock) {
     this.#store = store;

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { logProblem } from "../../base/log.ts";
 import { allEnded } from "../../base/promises.ts";
 import { effectHandler, whenDue } from "../../kernel/feature/handlers.ts";
@@ -46,7 +47,7 @@ export function alerts(given: Needs) {
   const { rows, ledgers, trees, scopes } = given;
   const needs = { ...given, digests: new Digests(rows) };
   /** When each scope was last warned of each allowance, which saves reading the digest at every debit. */
-  const warnedAtMs = new LRUCache<string, number>({ max: 10_000 });
+  const warnedAtMs = new LRUCache<string, number>(atMost(10_000));
 
   async function warnIfLow({ scope, spent, nowMs }: Draft): Promise<void> {
     const audience = await audienceOf(scopes, scope.id, "quota");

@@ -2,6 +2,7 @@
 
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { atMost } from "../../base/at-most.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { earliest, isoTime } from "../../base/time.ts";
 import { unlessGone } from "../../kernel/commit/instances.ts";
@@ -37,13 +38,13 @@ export interface ShapeNeeds extends Pick<Storage, "rows" | "clock">, Pick<Kernel
 
 export class Shapes {
   readonly #needs: ShapeNeeds;
-  readonly #askedLately = new LRUCache<ScopeId, true>({ max: 1000, ttl: 5000 });
-  readonly #overranLately = new LRUCache<ScopeId, true>({ max: 1000, ttl: LATE_START_MS });
+  readonly #askedLately = new LRUCache<ScopeId, true>({ ...atMost(1000), ttl: 5000 });
+  readonly #overranLately = new LRUCache<ScopeId, true>({ ...atMost(1000), ttl: LATE_START_MS });
   /** The retiring versions, by `scope workflow version`, that have too many recent instances to look through. */
-  readonly #busy = new LRUCache<string, true>({ max: 1000, ttl: LATE_START_MS });
+  readonly #busy = new LRUCache<string, true>({ ...atMost(1000), ttl: LATE_START_MS });
   /** Only older versions need these, since a version that is published now stores its own. */
   readonly #zoned = new LRUCache<ScopeId, Shape[]>({
-    max: 1000,
+    ...atMost(1000),
     ttl: DAY_MS,
     ignoreFetchAbort: true,
     fetchMethod: (scope) => this.#readZoned(scope),

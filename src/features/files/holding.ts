@@ -1,6 +1,7 @@
 // Notes which instances hold a file. A file can reach an instance in any way that data can, so each commit's new data
 // is searched for the ids of files.
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { toJson } from "../../base/json.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
@@ -50,7 +51,7 @@ export async function holdFile(
 /** Gives an `onCommit` hook. A hold is written before the commit, since one too many only keeps a file longer. */
 export function holdingFiles({ rows, clock }: Pick<Storage, "rows" | "clock">) {
   /** The ids that this process has dealt with, by instance. A seed tells apart two instances that had one id. */
-  const settled = new LRUCache<string, true>({ max: 50_000 });
+  const settled = new LRUCache<string, true>(atMost(50_000));
 
   async function holdAll({ scope, instance }: Draft, ids: string[], isStored: boolean): Promise<void> {
     let unknown = 0;

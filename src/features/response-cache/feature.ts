@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { deleteWhenDue, isTaskEffect, taskEffectHandler } from "../../kernel/feature/handlers.ts";
 import { unclaimed } from "../../kernel/instance/claims.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
@@ -20,7 +21,7 @@ function unsaved({ outbox }: Instance, key: string): Cached | undefined {
 
 export function responseCache({ rows, clock }: Pick<Storage, "rows" | "clock">) {
   /** By scope and key, the instance of this process that is about to ask. The others wait a moment for its answer. */
-  const askers = new LRUCache<string, string>({ max: 10_000, ttl: LONGEST_WAIT_MS });
+  const askers = new LRUCache<string, string>({ ...atMost(10_000), ttl: LONGEST_WAIT_MS });
 
   async function readResponseCache({ instance, scope, nowMs }: Draft, key: string, willCall: boolean) {
     const asked = `${scope.id} ${key}`;

@@ -2,6 +2,7 @@
 
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { atMost } from "../../base/at-most.ts";
 import { fromJson } from "../../base/json.ts";
 import { inLanes } from "../../base/promises.ts";
 import { instanceRowFor } from "../../kernel/commit/rows.ts";
@@ -35,7 +36,7 @@ export interface CensusNeeds extends Pick<Storage, "rows" | "store" | "codec" | 
 
 export class Census {
   readonly #needs: CensusNeeds;
-  readonly #begun = new LRUCache<ScopeId, true>({ max: 10_000 });
+  readonly #begun = new LRUCache<ScopeId, true>(atMost(10_000));
 
   constructor(needs: CensusNeeds) {
     this.#needs = needs;

@@ -2,6 +2,7 @@
 
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { atMost } from "../../base/at-most.ts";
 import type { Fill } from "../../kernel/commit/room.ts";
 import { MINUTE_MS } from "../../quota/window.ts";
 import type { RowType } from "../../storage/rows.ts";
@@ -29,7 +30,7 @@ const covers = (earlier: Warned | undefined, { reason, limitBytes }: Warned) =>
 
 export function warningOfStorage({ rows, raiseAlert }: Pick<Storage, "rows"> & { raiseAlert: RaiseAlert }) {
   /** What this process has dealt with lately, which saves reading the row at every reading of the meter. */
-  const settled = new LRUCache<ScopeId, string>({ max: 10_000, ttl: MINUTE_MS });
+  const settled = new LRUCache<ScopeId, string>({ ...atMost(10_000), ttl: MINUTE_MS });
 
   async function raiseOnce(scope: ScopeId, after: Warned): Promise<void> {
     await raiseAlert(scope, { type: "quota", reason: after.reason }, async () => {

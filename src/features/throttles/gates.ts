@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { toJson } from "../../base/json.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { SharedReads } from "../../storage/shared-reads.ts";
@@ -31,7 +32,7 @@ export class Gates {
   readonly #needs: Needs;
   readonly #waiting = new Map<string, GateChange[]>();
   readonly #writes = new SharedReads();
-  readonly #pausedUntilMs = new LRUCache<string, number>({ max: 10_000 });
+  readonly #pausedUntilMs = new LRUCache<string, number>(atMost(10_000));
 
   constructor(needs: Needs) {
     this.#needs = needs;

@@ -2,6 +2,7 @@
 // worker reads every few seconds anyway, so that a scope pays nothing for this until it happens.
 
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { fromJson } from "../../base/json.ts";
 import type { OutboundResult } from "../../engine/exchange.ts";
 import { ringsAtMs } from "../../engine/exchange.ts";
@@ -34,8 +35,8 @@ const nameOf = (url: string) => hashOf(hostOf(url).withPort).slice(0, 16);
 export class Pauses {
   readonly #needs: { scopes: Pick<Scopes, "update">; clock: Clock };
   /** What this process has been told itself, by scope. It holds at once, before the scope's row is written. */
-  readonly #heard = new LRUCache<ScopeId, Throttling["pauses"]>({ max: 10_000 });
-  readonly #written = new LRUCache<string, number>({ max: 10_000 });
+  readonly #heard = new LRUCache<ScopeId, Throttling["pauses"]>(atMost(10_000));
+  readonly #written = new LRUCache<string, number>(atMost(10_000));
 
   constructor(needs: { scopes: Pick<Scopes, "update">; clock: Clock }) {
     this.#needs = needs;

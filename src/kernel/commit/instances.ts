@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { fromJson, type Json, toJson } from "../../base/json.ts";
 import { KeyedLock } from "../../base/promises.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -51,7 +52,7 @@ interface Needs extends Pick<Storage, "rows" | "codec" | "clock" | "dueRows"> {
 export class Instances {
   readonly #needs: Needs;
   readonly #lock = new KeyedLock();
-  readonly #reported = new LRUCache<string, true>({ max: 1000, ttl: MINUTE_MS });
+  readonly #reported = new LRUCache<string, true>({ ...atMost(1000), ttl: MINUTE_MS });
 
   constructor(needs: Needs) {
     this.#needs = needs;

@@ -1,6 +1,7 @@
 // Says whether a scope with a `storageBytes` limit has room. For a scope without one, nothing here calls storage.
 
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { describeBytes } from "../../base/bytes.ts";
 import { READ_CACHE_MS } from "../../base/read-cache.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -84,7 +85,7 @@ export class Room {
   readonly #scopes: ScopeSource;
   readonly #reads = new SharedReads();
   readonly #accounts = new LRUCache<ScopeId, Account>({
-    max: 10_000,
+    ...atMost(10_000),
     memoMethod: () => ({ claims: new Set(), changed: 0 }),
   });
 

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { logProblem } from "../../base/log.ts";
 import { allEnded, inLanes } from "../../base/promises.ts";
 import { measure } from "../../base/telemetry.ts";
@@ -31,7 +32,7 @@ interface Needs extends SignalNeeds {
 export class Sweeper {
   readonly #needs: Needs;
   /** Scopes whose last sweep failed. They go last, since their calls may each take until a timeout. */
-  readonly #failing = new LRUCache<ScopeId, true>({ max: 10_000 });
+  readonly #failing = new LRUCache<ScopeId, true>(atMost(10_000));
 
   constructor(needs: Needs) {
     this.#needs = needs;

@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { atMost } from "../../base/at-most.ts";
 import { fromJson, toJson } from "../../base/json.ts";
 import { HOUR_MS } from "../../quota/window.ts";
 import { SharedReads } from "../shared-reads.ts";
@@ -52,7 +53,7 @@ export const plainDirectory = (store: Store): Directory => ({
 export class CachedDirectory implements Directory {
   readonly #store: Store;
   /** The age limit is for rows that were changed without the journal, as by hand. */
-  readonly #kept = new LRUCache<string, { row: Promise<StoredRow | undefined>; atMs: number }>({ max: 20_000 });
+  readonly #kept = new LRUCache<string, { row: Promise<StoredRow | undefined>; atMs: number }>(atMost(20_000));
   readonly #reads = new SharedReads();
   #seen?: Journal & { etag?: string };
   #nextReadAtMs = Number.NEGATIVE_INFINITY;

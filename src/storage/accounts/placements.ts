@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { tenantOf } from "../../quota/fair-slots.ts";
 import { ACCOUNT_TAG, FIRST_ACCOUNT, SCOPE_PREFIX } from "../names.ts";
 import type { Row } from "../store.ts";
@@ -10,7 +11,7 @@ export const isScopeKey = (key: string) => key.startsWith(`${SCOPE_PREFIX}|`);
  * and its tag never changes, so what a worker has seen once stays true. That a tenant does not exist is never kept.
  */
 export class Placements {
-  readonly #known = new LRUCache<string, string>({ max: 100_000 });
+  readonly #known = new LRUCache<string, string>(atMost(100_000));
 
   /** Takes any row of the directory. */
   learnFrom({ key, tags }: Row): void {

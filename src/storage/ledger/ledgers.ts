@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { measure } from "../../base/telemetry.ts";
 import { ALLOWANCE_NAMES } from "../../quota/allowances.ts";
 import { dayOf } from "../../quota/days.ts";
@@ -71,7 +72,7 @@ export class Ledgers {
   readonly #days: Pick<UsageDays, "open">;
   readonly #reads = new SharedReads();
   readonly #accounts = new LRUCache<ScopeId, Account>({
-    max: 2000,
+    ...atMost(2000),
     memoMethod: () => ({
       isOutdated: false,
       isContended: false,

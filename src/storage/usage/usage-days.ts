@@ -3,6 +3,7 @@
 // A worker opens a day before it writes any usage under it. That makes the day's bills, and a due row which will make
 // them final. A scope with ancestors is opened for a spell at a time, and they get its figures at the end of each.
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../base/at-most.ts";
 import { allEnded } from "../../base/promises.ts";
 import { earliest } from "../../base/time.ts";
 import { type DayLine, dayOf, type OpenDay, withLines } from "../../quota/days.ts";
@@ -46,7 +47,7 @@ interface Needs {
 
 export class UsageDays {
   readonly #needs: Needs;
-  readonly #spells = new LRUCache<ScopeId, Spell>({ max: 10_000 });
+  readonly #spells = new LRUCache<ScopeId, Spell>(atMost(10_000));
 
   constructor(needs: Needs) {
     this.#needs = needs;

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { atMost } from "../../../base/at-most.ts";
 import { allEnded } from "../../../base/promises.ts";
 import type { TreeLimit, TreeUse } from "../../../quota/tree.ts";
 import type { Clock } from "../../clock.ts";
@@ -31,12 +32,12 @@ export class Trees {
   readonly #rows: TreeRows;
   readonly #clock: Clock;
   readonly #keepers: LRUCache<ScopeId, Keeper>;
-  readonly #purses = new LRUCache<string, Purse>({ max: 10_000 });
+  readonly #purses = new LRUCache<string, Purse>(atMost(10_000));
 
   constructor(rows: TreeRows, clock: Clock) {
     this.#rows = rows;
     this.#clock = clock;
-    this.#keepers = new LRUCache({ max: 2000, memoMethod: (root) => new Keeper(root, rows, clock) });
+    this.#keepers = new LRUCache({ ...atMost(2000), memoMethod: (root) => new Keeper(root, rows, clock) });
   }
 
   readFresh(limits: readonly TreeLimit<ScopeId>[]): Promise<TreeUse[]> {
