@@ -17,9 +17,10 @@ function sum(host, ofAzurite, measure) {
   }, 0);
 }
 
+export const residentMbOf = (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(pid, "smaps_rollup"))?.[1] ?? 0) / 1024;
+
 /** The host and its sandboxes. Pages that they share count once. */
-export const residentMb = (host) =>
-  sum(host, false, (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(pid, "smaps_rollup"))?.[1] ?? 0) / 1024);
+export const residentMb = (host) => sum(host, false, residentMbOf);
 
 /** User and system time, with that of children which have ended. */
 function spentMs(pid) {

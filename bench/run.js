@@ -2,11 +2,13 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { cpus, totalmem } from "node:os";
+import { fairness } from "./fairness.js";
 import { withFloor } from "./floor.js";
 import { compare, compareBeside } from "./load.js";
+import { memory } from "./memory.js";
 import { benchPeer } from "./peers.js";
 import { scaling } from "./scaling.js";
-import { besideWaiting, fairness, growth, throughput } from "./workloads.js";
+import { besideWaiting, growth, throughput } from "./workloads.js";
 
 const COUNT = Number(process.env.BENCH_COUNT ?? 3000);
 const WAITING = 27_000;
@@ -26,6 +28,7 @@ const GROUPS = {
   "floor-waiting": () => withFloor(({ start }, byEvent) => compareBeside(COUNT, WAITING, { start, byEvent })),
   growth: () => growth(COUNT, target),
   fairness: () => fairness(COUNT, target),
+  memory: () => memory(COUNT, target),
   scaling,
 };
 

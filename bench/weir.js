@@ -51,6 +51,7 @@ async function startWeir() {
 
   return {
     call,
+    pid: host.pid,
     residentMb: () => residentMb(host.pid),
     peakMb: () => Math.round(peakMb),
 

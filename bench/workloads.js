@@ -1,6 +1,6 @@
 // What is measured on Weir. Each group has a fresh host and store.
 import { setTimeout as sleep } from "node:timers/promises";
-import { compare, compareBeside, drive, percentile, until } from "./load.js";
+import { compare, compareBeside, drive, until } from "./load.js";
 import { APPROVAL, withWeir } from "./weir.js";
 
 const tenth = (value) => Math.round(value * 10) / 10;
@@ -87,50 +87,5 @@ export const growth = (_count, target) =>
       "1,000 against 100 branches": tenth((await took("branches", 1000)) / (await took("branches", 100))),
       "ms a step, from 5 and from 5,000": [await stepMs(5), await stepMs(4999)],
       "200 calls over 1 MB against over 2 KB": tenth((await overList(5000)) / (await overList(10))),
-    };
-  });
-
-export const fairness = (_count, target) =>
-  withWeir(async (weir) => {
-    const work = `do: [{call: ${get(target)}}]`;
-    const quiet = await weir.scope("quiet", { work }, {});
-    const noisy = await weir.scope(
-      "noisy",
-      {
-        work: `do: [{pause: {wait: PT0S, metadata: {until: .at}}}, {call: ${get(target)}}]`,
-        spin: "do: [{spin: {set: '${ last(range(1e12)) }'}}]",
-      },
-      {},
-    );
-    const median = async (count = 60) => (await drive(1, count, () => quiet.run("work"))).medianMs;
-    await median(300);
-    const idle = await median();
-
-    const timers = await weir.scope("timers", { pause: "do: [{pause: {wait: '${ {milliseconds: .ms} }'}}]" });
-    const late = await Promise.all(
-      Array.from({ length: 100 }, async (_, index) => {
-        await sleep(index * 30);
-        const instance = await timers.start("pause", { input: { ms: 1000 + index * 17 } });
-        return Date.parse((await timers.finish(instance)).endedAt) - Date.parse(instance.waitingFor[0].until);
-      }),
-    );
-
-    const atMs = Date.now() + 25_000;
-    await drive(14, 3000, () => noisy.start("work", { input: { at: atMs / 1000 } }));
-    await sleep(atMs - Date.now() + 500);
-    const flooded = await median();
-    const { used } = (await noisy.call("GET", "/usage")).requests;
-    if (used === 0 || used === 3000) throw new Error("The flood did not last through the measurement");
-    await until(async () => (await noisy.call("GET", "/usage")).requests.used === 3000, "the flood");
-
-    const spinning = drive(6, 6, () => noisy.start("spin"));
-    await sleep(800);
-    const spun = await median();
-    await spinning;
-    return {
-      "G, idle median ms": idle,
-      "G, beside a flood": flooded,
-      "G, beside runaway jq": spun,
-      "timer lag p99, ms": percentile(late, 0.99),
     };
   });
