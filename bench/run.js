@@ -4,11 +4,12 @@ import { once } from "node:events";
 import { cpus, totalmem } from "node:os";
 import { fairness } from "./fairness.js";
 import { withFloor } from "./floor.js";
+import { growth, loopSpeed } from "./growth.js";
 import { compare, compareBeside } from "./load.js";
 import { memory } from "./memory.js";
 import { benchPeer } from "./peers.js";
 import { scaling } from "./scaling.js";
-import { besideWaiting, growth, throughput } from "./workloads.js";
+import { besideWaiting, throughput } from "./workloads.js";
 
 const COUNT = Number(process.env.BENCH_COUNT ?? 3000);
 const WAITING = 27_000;
@@ -26,6 +27,7 @@ const GROUPS = {
   temporal: () => benchPeer("temporal", COUNT / 6),
   waiting: () => besideWaiting(COUNT, target, WAITING),
   "floor-waiting": () => withFloor(({ start }, byEvent) => compareBeside(COUNT, WAITING, { start, byEvent })),
+  loops: () => loopSpeed(COUNT, target),
   growth: () => growth(COUNT, target),
   fairness: () => fairness(COUNT, target),
   memory: () => memory(COUNT, target),

@@ -55,7 +55,7 @@ async function startWeir() {
     residentMb: () => residentMb(host.pid),
     peakMb: () => Math.round(peakMb),
 
-    /** Adds the storage calls, rows and CPU for each of `count` operations. */
+    /** Adds the storage calls, rows, bytes written and CPU for each of `count` operations. */
     async counting(count, run) {
       const before = await counts();
       const result = await run();
@@ -65,6 +65,7 @@ async function startWeir() {
         ...result,
         calls: each("calls"),
         rows: each("rows"),
+        bytes: each("bytes"),
         weirMs: each("weirMs"),
         azuriteMs: each("azuriteMs"),
       };

@@ -3,9 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { compare, compareBeside, drive, until } from "./load.js";
 import { APPROVAL, withWeir } from "./weir.js";
 
-const tenth = (value) => Math.round(value * 10) / 10;
 const get = (url) => `{call: http, with: {method: get, endpoint: '${url}'}}`;
-const timed = async (work) => (await drive(1, 1, work)).medianMs;
 
 async function approvals(weir, target) {
   const chain = `do: [${Array.from({ length: 10 }, (_, index) => `{c${index}: ${get(target)}}`)}]`;
@@ -57,35 +55,4 @@ export const besideWaiting = (count, target, waiting) =>
         return { "calls in an idle minute": calls, "MB grown": Math.round(weir.residentMb() - beforeMb) };
       },
     });
-  });
-
-export const growth = (_count, target) =>
-  withWeir(async (weir) => {
-    const loop = (items, task, more = "") => `do: [{loop: {for: {in: '${items}'}, do: [{each: ${task}}]${more}}}]`;
-    const counting = "{set: {n: '${ .n + 1 }'}}";
-    const scope = await weir.scope("bench", {
-      pure: loop("[range(.size)]", counting),
-      nested: loop("[range(97)]", `{for: {in: '[range(150)]'}, do: [{add: ${counting}}]}`),
-      calls: loop("[range(.size)]", get(target)),
-      list: loop(".items", get(target)),
-      branches: loop("[range(.size)]", "{wait: PT0.01S}", ", input: {from: '{size}'}, metadata: {parallel: 1000}"),
-    });
-    const took = (name, size) => timed(() => scope.run(name, { input: { size } }));
-    for (const name of ["pure", "calls", "branches"]) await took(name, name === "pure" ? 20_000 : 300);
-    const [tenThousand, hundredThousand] = [await took("pure", 10_000), await took("pure", 100_000)];
-    const long = await scope.run("calls", { input: { size: 5100 } });
-    const stepMs = async (from) => {
-      const { items } = await scope.call("GET", `/instances/${long.id}/history?after=${from * 3}&limit=301`);
-      return tenth((Date.parse(items.at(-1).at) - Date.parse(items[0].at)) / 100);
-    };
-    const overList = (bytes) =>
-      timed(() => scope.run("list", { input: { items: Array.from({ length: 200 }, () => "x".repeat(bytes)) } }));
-    return {
-      "F, tasks a second": Math.round(1e8 / hundredThousand),
-      "97 x 150, ms": await took("nested"),
-      "100,000 against 10,000 passes": tenth(hundredThousand / tenThousand),
-      "1,000 against 100 branches": tenth((await took("branches", 1000)) / (await took("branches", 100))),
-      "ms a step, from 5 and from 5,000": [await stepMs(5), await stepMs(4999)],
-      "200 calls over 1 MB against over 2 KB": tenth((await overList(5000)) / (await overList(10))),
-    };
   });

@@ -3,6 +3,7 @@ import { ContainerClient } from "@azure/storage-blob";
 import { QueueClient } from "@azure/storage-queue";
 import { BLOB_CONTAINER, POISON_QUEUE, QUEUED_CHANNEL, WORK_QUEUE } from "../names.ts";
 import type { Store } from "../store.ts";
+import { bodyBytesOf } from "../writes.ts";
 import { Blobs } from "./blobs.ts";
 import { RETRIES, withDeadline } from "./calls.ts";
 import { endpointOf, managedIdentity, type StorageAccess } from "./identity.ts";
@@ -10,6 +11,8 @@ import { StorageLimiter } from "./limiter.ts";
 import { Tables } from "./tables.ts";
 
 const queued = channel(QUEUED_CHANNEL);
+/** Tells the size of the bodies that are sent as rows and blobs, for whoever counts them. */
+const written = channel("weir:written");
 
 /** The store on a storage account. It creates its tables, queues and container before its first call. */
 export function connectAccount(access: StorageAccess): Store {
@@ -53,9 +56,15 @@ export function connectAccount(access: StorageAccess): Store {
   return {
     get: (partition, key) => ready().then(() => tables.get(partition, key)),
     list: (partition, range) => ready().then(() => tables.list(partition, range)),
-    transact: (partition, writes) => ready().then(() => tables.transact(partition, writes)),
+    transact(partition, writes) {
+      if (written.hasSubscribers) written.publish(bodyBytesOf(writes));
+      return ready().then(() => tables.transact(partition, writes));
+    },
 
-    putBlob: (name, blob) => ready().then(() => blobs.put(name, blob)),
+    putBlob(name, blob) {
+      written.publish(blob.body.length);
+      return ready().then(() => blobs.put(name, blob));
+    },
     getBlob: (name, into) => ready().then(() => blobs.get(name, into)),
     deleteBlob: (name) => ready().then(() => blobs.delete(name)),
     listBlobs: (prefix, limit) => ready().then(() => blobs.list(prefix, limit)),
