@@ -7,7 +7,7 @@ const loop = (task, parallel) =>
   `do: [{loop: {for: {in: .items}, do: [{each: {${task}}}]${parallel ? `, metadata: {parallel: ${parallel}}` : ""}}},
         {count: {set: {count: '\${ ${parallel ? "." : "$context.results"} | length }'}}}]`;
 const ADD = "export: {as: '$context | .results += [$output]'}";
-const run = (name) => `run: {workflow: {namespace: test, name: ${name}, version: 1.0.0, input: '\${ $item }'}}`;
+const run = (name) => `run: {workflow: {namespace: tests, name: ${name}, version: 1.0.0, input: '\${ $item }'}}`;
 const PART = "{with: {type: part}, correlate: {n: {from: .data.id, expect: '${ $item.id }'}}}";
 
 /** Each takes `{items}`, and gives the `count` of the results that it has gathered. */
