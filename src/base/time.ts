@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { DateTime, Duration } from "luxon";
 import { toJson } from "./json.ts";
 import { readTime } from "./read-time.ts";
@@ -8,12 +9,19 @@ export type DurationValue =
 
 const MAX_YEARS = 1000;
 
-function parse(value: DurationValue): Duration | undefined {
+function read(value: DurationValue): Duration | undefined {
   // Luxon also takes "P", "P1DT" and negative parts, none of which is a length of time.
   if (typeof value === "string" && !/^P[\dT.YMWDHS]*\d[YMWDHS]$/.test(value)) return undefined;
   const duration = typeof value === "string" ? Duration.fromISO(value) : Duration.fromObject(value);
   return duration.isValid && duration.toMillis() >= 0 && duration.as("years") <= MAX_YEARS ? duration : undefined;
 }
+
+/** Every commit adds a scope's retention or the like, and reading one takes Luxon longer than adding it. */
+const known = new LRUCache<string, Duration | false>({ max: 200, memoMethod: (text) => read(text) ?? false });
+const MAX_KNOWN_LENGTH = 40;
+
+const parse = (value: DurationValue) =>
+  typeof value === "string" && value.length <= MAX_KNOWN_LENGTH ? known.memo(value) || undefined : read(value);
 
 export function isDuration(value: DurationValue): boolean {
   return parse(value) !== undefined;
@@ -23,6 +31,8 @@ export function isDuration(value: DurationValue): boolean {
 export function addDuration(fromMs: number, value: DurationValue): number {
   const duration = parse(value);
   if (duration === undefined) throw new RangeError(`${toJson(value)} is not a duration`);
+  const spanMs = duration.toMillis();
+  if (!duration.years && !duration.months && Number.isInteger(spanMs)) return Math.ceil(fromMs + spanMs);
   return Math.ceil(DateTime.fromMillis(fromMs, { zone: "utc" }).plus(duration).toMillis());
 }
 
