@@ -4,6 +4,7 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createApp } from "./api/app.ts";
 import { consoleFiles } from "./api/console.ts";
+import { RouteTable } from "./api/route-table.ts";
 import { coreRoutes } from "./api/routes/index.ts";
 import { documentRoute, schemaRoute } from "./api/routes/service.ts";
 import { logProblem } from "./base/log.ts";
@@ -16,7 +17,6 @@ import type { ServiceFeature } from "./features/feature.ts";
 import { FileStore } from "./features/files/file-store.ts";
 import { sendingFiles } from "./features/files/transfers.ts";
 import type { Incoming, Outgoing } from "./http/exchange.ts";
-import type { Route } from "./http/route.ts";
 import { Room } from "./kernel/commit/room.ts";
 import type { Kernel } from "./kernel/kernel.ts";
 import { createKernel } from "./kernel/kernel.ts";
@@ -50,12 +50,12 @@ export interface Outside {
   neverPauses?: boolean;
 }
 
-type RoutesOf<Each> = Each extends { routes: readonly (infer Own)[] } ? Own : never;
+type RoutesOf<Each> = Each extends { routes: () => readonly (infer Own)[] } ? Own : never;
 
 /** The client's types follow from this. */
 export type ServiceRoute =
   | ReturnType<typeof documentRoute | typeof schemaRoute>
-  | ReturnType<typeof coreRoutes>[number]
+  | ReturnType<ReturnType<typeof coreRoutes>[number]>[number]
   | RoutesOf<ReturnType<typeof listFeatures>[number]>;
 
 /** The parts of one process. Nothing in them is needed after a crash. */
@@ -112,7 +112,7 @@ export function assemble(settings: Settings, store: Store, outside: Outside = {}
   };
   features.push({ dueHandlers }, ...listFeatures({ ...parts, neverPauses: outside.neverPauses }));
 
-  const routes: Route[] = coreRoutes({
+  const core = coreRoutes({
     storage,
     kernel,
     tenancy,
@@ -121,7 +121,11 @@ export function assemble(settings: Settings, store: Store, outside: Outside = {}
     testClock: settings.testClock,
     stopping,
   });
-  routes.push(...features.flatMap((feature) => feature.routes ?? []), schemaRoute(BUILT_INS), documentRoute(routes));
+  const routes: RouteTable = new RouteTable([
+    ...core,
+    ...features.flatMap((feature) => feature.routes ?? []),
+    () => [schemaRoute(BUILT_INS), documentRoute(() => routes.all)],
+  ]);
   const gate = { scopes, keys, bearerTokens, auditTrail, rateLimit, clock: storage.clock };
   const answer = createApp(routes, gate, consoleFiles(tenancy.issuer));
   return { storage, kernel, routes, answer, sandboxes, sender, mailer, stop };

@@ -1,25 +1,24 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { TrieRouter } from "hono/router/trie-router";
 import { Refusal } from "../base/refusal.ts";
 import type { Gate } from "../http/access.ts";
 import { type Incoming, Outgoing } from "../http/exchange.ts";
 import { problemResponse } from "../http/problems.ts";
-import type { Route } from "../http/route.ts";
+import type { RouteTable } from "./route-table.ts";
 
 /** Gives what is at an address that no route has. */
 type Files = (path: string, asked: Headers) => Promise<Outgoing | undefined>;
 
 interface App {
-  router: TrieRouter<Route>;
+  routes: RouteTable;
   gate: Gate;
   files: Files;
 }
 
-async function route({ router, gate, files }: App, request: Incoming, method: string): Promise<Outgoing> {
+async function route({ routes, gate, files }: App, request: Incoming, method: string): Promise<Outgoing> {
   const { pathname } = new URL(request.url);
   // Clients turn `S/secrets/..` into `S/`, which must not delete the scope.
   const path = method === "delete" ? pathname : pathname.replace(/(?<=.)\/$/, "");
-  const [matches] = router.match("ALL", path);
+  const matches = routes.at(path);
   const [found, raw = {}] = matches.find(([each]) => each.method === method) ?? [];
   if (found) {
     const params = Object.fromEntries(Object.entries(raw).map(([name, value]) => [name, percentDecoded(value)]));
@@ -37,14 +36,8 @@ async function route({ router, gate, files }: App, request: Incoming, method: st
 }
 
 /** Gives the function that answers every HTTP request. */
-export function createApp(
-  routes: readonly Route[],
-  gate: Gate,
-  files: Files,
-): (request: Incoming) => Promise<Outgoing> {
-  const router = new TrieRouter<Route>();
-  for (const each of routes) router.add("ALL", each.path.replaceAll(/\{(\w+)\}/g, ":$1"), each);
-  const app = { router, gate, files };
+export function createApp(routes: RouteTable, gate: Gate, files: Files): (request: Incoming) => Promise<Outgoing> {
+  const app = { routes, gate, files };
   return async (request) => {
     if (request.method !== "HEAD") return route(app, request, request.method.toLowerCase());
     const { status, headers } = await route(app, request, "get");

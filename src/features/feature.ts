@@ -1,4 +1,4 @@
-import type { Route } from "../http/route.ts";
+import type { RouteGroup } from "../http/route.ts";
 import type { Feature } from "../kernel/feature/feature.ts";
 import type { RowType } from "../storage/rows.ts";
 import type { ScopeId } from "../storage/store.ts";
@@ -7,7 +7,7 @@ import type { Composer } from "./composer.ts";
 
 /** A feature as `feature-list.ts` lists it: its hooks into the kernel and the catalogue, and its part of the API. */
 export interface ServiceFeature extends Feature, WorkflowObserver {
-  readonly routes?: readonly Route[];
+  readonly routes?: RouteGroup;
   readonly composers?: readonly Composer[];
   /** Sealed rows that never lapse, and so must be sealed again when the master key changes. */
   readonly lastingSealedRows?: readonly RowType<unknown>[];

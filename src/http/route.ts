@@ -56,6 +56,9 @@ export interface Route extends Description {
   serve(gate: Gate, request: Incoming, params: Record<string, string>): Promise<Outgoing>;
 }
 
+/** Makes routes that belong together. It is called when they are first needed, since their schemas are slow to make. */
+export type RouteGroup = () => readonly Route[];
+
 type Reply<Answer extends Answers> = Answer[keyof Answer] extends z.ZodType
   ? { status: keyof Answer; body: z.output<Answer[keyof Answer]>; location?: string; etag?: string }
   : { status: keyof Answer };
@@ -89,6 +92,11 @@ function queryOf(request: Incoming, { repeatable = [] }: Description): object {
 const nothing = z.strictObject({});
 const scopeParam = z.object({ scope: scopeId });
 
+function paramsOf({ path, params }: Description) {
+  if (!path.includes("{scope}")) return params;
+  return params ? scopeParam.extend(params.shape) : scopeParam;
+}
+
 /** Each kind of route admits a request in its own way before the request's contents are looked at. */
 function routes<Admitted extends { caller?: Caller; scope?: LiveScope }>(
   admit: (gate: Gate, request: Incoming, description: Description, params: object) => Promise<Admitted>,
@@ -98,9 +106,7 @@ function routes<Admitted extends { caller?: Caller; scope?: LiveScope }>(
     handle: (context: Context<Described> & Admitted) => Promise<Outgoing | (Success & Reply<Described["answers"]>)>,
   ): Described & Pick<Route, "serve"> => ({
     ...description,
-    params: description.path.includes("{scope}")
-      ? scopeParam.extend(description.params?.shape ?? {})
-      : description.params,
+    params: paramsOf(description),
     async serve(gate, request, rawParams) {
       const admitted = await admit(gate, request, description, rawParams);
       const search = queryOf(request, description);

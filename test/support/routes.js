@@ -5,4 +5,4 @@ const key = "k".repeat(32);
 const settings = readSettings({ AzureWebJobsStorage: "Never=used", WEIR_OPERATOR_KEY: key, WEIR_MASTER_KEY: key });
 
 /** The descriptions of all routes, from a service that is never run. */
-export const { routes } = assemble(settings, {});
+export const routes = assemble(settings, {}).routes.all;

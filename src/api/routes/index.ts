@@ -36,33 +36,19 @@ export function coreRoutes({ storage, kernel, tenancy, sandboxes, features, test
   const { instances, committer, executor, commands, programs, sweeper } = kernel;
   const { scopes, keys, workflows, publisher, auditTrail } = tenancy;
   return [
-    healthRoute(store),
-    signInRoute(tenancy.issuer),
-    accountsRoute(accounts, tenancy.placement),
-    ...scopeRoutes({ rows, clock, scopes, features }),
-    usageRoute({ clock, ledgers, trees, scopes, room: kernel.room }),
-    ...keyRoutes(keys),
-    ...grantRoutes(scopes),
-    ...testClockRoutes({ clock, sweeper, isOn: testClock }),
-    ...publishingRoutes({ rows, publisher }),
-    importRoute({ rows, ledgers, clock, sandboxes }),
-    ...workflowRoutes({ workflows, publisher }),
-    ...instanceRoutes({
-      rows,
-      clock,
-      instances,
-      committer,
-      executor,
-      programs,
-      workflows,
-      features,
-      stopping,
-    }),
-    ...findingRoutes({ rows, clock }),
-
-    ...commandRoutes({ instances, commands, features }),
-
-    ...overviewRoutes({ accounts, rows, clock, ledgers, dueRows, scopes }),
-    auditRoute(auditTrail),
-  ];
+    () => [healthRoute(store), signInRoute(tenancy.issuer), accountsRoute(accounts, tenancy.placement)],
+    () => scopeRoutes({ rows, clock, scopes, features }),
+    () => [usageRoute({ clock, ledgers, trees, scopes, room: kernel.room })],
+    () => keyRoutes(keys),
+    () => grantRoutes(scopes),
+    () => testClockRoutes({ clock, sweeper, isOn: testClock }),
+    () => publishingRoutes({ rows, publisher }),
+    () => [importRoute({ rows, ledgers, clock, sandboxes })],
+    () => workflowRoutes({ workflows, publisher }),
+    () => instanceRoutes({ rows, clock, instances, committer, executor, programs, workflows, features, stopping }),
+    () => findingRoutes({ rows, clock }),
+    () => commandRoutes({ instances, commands, features }),
+    () => overviewRoutes({ accounts, rows, clock, ledgers, dueRows, scopes }),
+    () => [auditRoute(auditTrail)],
+  ] as const;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Json } from "../../base/json.ts";
 import { anyJson } from "../../http/input.ts";
-import type { Route } from "../../http/route.ts";
+import type { RouteGroup } from "../../http/route.ts";
 import { openRoute } from "../../http/route.ts";
 import type { BuiltInDefinition } from "../../language/built-in.ts";
 import { editorSchema } from "../../language/editor-schema.ts";
@@ -23,8 +23,8 @@ export const healthRoute = (store: Store) =>
     },
   );
 
-/** The document is made when it is first asked for, by which time `routes` is complete. */
-export function documentRoute(routes: readonly Route[]) {
+/** The document is made when it is first asked for. */
+export function documentRoute(routes: RouteGroup) {
   let document: object | undefined;
   return openRoute(
     {
@@ -35,7 +35,7 @@ export function documentRoute(routes: readonly Route[]) {
       answers: { 200: z.unknown() },
     },
     async () => {
-      document ??= openApiDocument(routes);
+      document ??= openApiDocument(routes());
       return { status: 200, body: document };
     },
   );

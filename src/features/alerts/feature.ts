@@ -75,7 +75,7 @@ export function alerts(given: Needs) {
   return {
     raiseAlert: raisingAlerts(needs),
     composers: [alertComposer(needs)],
-    routes: alertRoutes(needs),
+    routes: () => alertRoutes(needs),
     lastingSealedRows: [targetsRow],
     dueHandlers: [
       whenDue(needs, digestRow, async (scope, { value }) => {

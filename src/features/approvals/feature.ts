@@ -41,7 +41,7 @@ function nextApprovalMs(instance: Instance): number | undefined {
 /** `call: approval`, with people's inboxes, their personal links, and groups. */
 export function approvals(needs: Needs) {
   return {
-    routes: [
+    routes: () => [
       ...listRoutes(needs),
       ...answerRoutes(needs),
       ...approvalFileRoutes(needs),

@@ -4,5 +4,5 @@ import { brandingRoutes } from "./routes.ts";
 
 /** A scope's name, logo, colour and wording, which Weir's own mails and pages use. */
 export function branding({ rows }: { rows: RowStore }) {
-  return { routes: brandingRoutes(rows) } satisfies ServiceFeature;
+  return { routes: () => brandingRoutes(rows) } satisfies ServiceFeature;
 }

@@ -10,7 +10,7 @@ import { type BulkNeeds, tendOperation } from "./tending.ts";
 /** One command for every instance that matches a filter. */
 export function bulk(needs: BulkNeeds & CatalogueNeeds) {
   return {
-    routes: operationRoutes(needs),
+    routes: () => operationRoutes(needs),
     fields: bulkFields.shape,
     dueHandlers: [whenDue(needs, operationRow, (scope, row) => tendOperation(needs, scope.id, row))],
     onCommit: (_before, draft) => noteSuspension(draft),

@@ -4,5 +4,5 @@ import { calendarRoutes } from "./routes.ts";
 
 /** The time zone, working days and holidays by which a scope counts business days. */
 export function calendar({ rows }: Pick<Storage, "rows">) {
-  return { routes: calendarRoutes(rows) } satisfies ServiceFeature;
+  return { routes: () => calendarRoutes(rows) } satisfies ServiceFeature;
 }

@@ -6,7 +6,7 @@ import { callbackRoutes } from "./routes.ts";
 /** `$workflow.callbackUrl`: a secret address that sends any request to one instance, as an event. */
 export function callbacks(needs: RouteNeeds & { publicUrl: string }) {
   return {
-    routes: callbackRoutes(needs),
+    routes: () => callbackRoutes(needs),
     situation: ({ scope, instance }) => ({
       facts: { callbackUrl: needs.publicUrl + callbackPath(scope.id, instance) },
     }),

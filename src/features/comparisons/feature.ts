@@ -23,7 +23,7 @@ const comparing = { method: "post", role: "admin", changesNothing: true, hasSecr
 
 export function comparisons(rows: RowStore) {
   return {
-    routes: [
+    routes: () => [
       scopeRoute(
         {
           ...comparing,

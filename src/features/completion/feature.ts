@@ -27,7 +27,7 @@ export function completion({ rows, clock, instances }: Pick<Storage, "rows" | "c
 
   return {
     fields: notifying.shape,
-    routes: [signingRoute({ rows, clock })],
+    routes: () => [signingRoute({ rows, clock })],
     lastingSealedRows: [signingRow],
 
     /** The body is written now, since a retry or the end of retention may change the instance before it is sent. */

@@ -37,7 +37,7 @@ export function connections<Kind extends Connector>(needs: Needs<Kind>) {
   }
 
   return {
-    routes: connectionRoutes(needs),
+    routes: () => connectionRoutes(needs),
     // A cached lookup lasts a day, and would hold up every operation if its master key were retired meanwhile.
     lastingSealedRows: [credentialRow, cachedRow],
     instanceRows: [attemptRow],

@@ -39,7 +39,7 @@ const outcome = z.union([
 export function evaluations(needs: Pick<Storage, "ledgers" | "clock"> & { sandboxes: SandboxPool }) {
   const jobs = new MeteredJobs(needs, { name: "(expressions)", atOnce: 1 });
   return {
-    routes: [
+    routes: () => [
       scopeRoute(
         {
           method: "post",

@@ -48,7 +48,7 @@ export function events(needs: Needs) {
   return {
     intake,
     scopeEvents,
-    routes: eventRoutes(intake),
+    routes: () => eventRoutes(intake),
     fields: eventFields.shape,
     index: subscriptionsOf,
     indexRows: subscriptionRows,

@@ -11,7 +11,7 @@ import { answerFileTasks, unansweredFileTasks } from "./small-files.ts";
 export function files(needs: ExpiryNeeds) {
   const { fileStore } = needs;
   return {
-    routes: [...fileRoutes(fileStore), ...housekeepingRoutes(needs)],
+    routes: () => [...fileRoutes(fileStore), ...housekeepingRoutes(needs)],
     lastingSealedRows: [fileRow],
     dueHandlers: [whenDue(needs, fileRow, (scope, row) => expireFile(needs, scope, row))],
     hasWork: (instance) => unansweredFileTasks(instance).length > 0,

@@ -16,7 +16,7 @@ import { tendShift } from "./shifts.ts";
  */
 export function handOver(needs: HandOverNeeds & KnowingNeeds) {
   return {
-    routes: [...delegationRoutes(needs), ...handOverRoutes(needs)],
+    routes: () => [...delegationRoutes(needs), ...handOverRoutes(needs)],
     fields: onceFields.shape,
     dueHandlers: [
       whenDue(needs, delegationsRow, (scope) => tendDelegations(needs, scope.id)),

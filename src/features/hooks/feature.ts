@@ -6,4 +6,4 @@ import { hookRoutes } from "./routes.ts";
 
 /** Secret addresses to which a sender without a key can send events. */
 export const hooks = (needs: RouteNeeds & InboundNeeds) =>
-  ({ routes: [...hookRoutes(needs), ...inboundRoutes(needs)] }) satisfies ServiceFeature;
+  ({ routes: () => [...hookRoutes(needs), ...inboundRoutes(needs)] }) satisfies ServiceFeature;

@@ -12,7 +12,7 @@ import { type OutboxNeeds, sendParcels } from "./sending.ts";
 /** `call: email`, a scope's own mailbox, and the outbox through which all mail and webhooks leave. */
 export function mail(needs: OutboxNeeds & RouteNeeds) {
   return {
-    routes: mailRoutes(needs),
+    routes: () => mailRoutes(needs),
     dueHandlers: [whenDue(needs, dispatchRow, (scope, row) => sendParcels(needs, scope, row))],
     situation: ({ scope }) => ({ facts: mailFacts({ canMail: needs.canMail(scope) }) }),
     hasWork: (instance) => isActive(instance) && unqueuedEmails(instance).length > 0,

@@ -4,5 +4,5 @@ import { type MendingNeeds, mendingRoutes } from "./routes.ts";
 
 /** Shows an instance's state, takes a faulted one on with changes, and starts a finished one again. */
 export function mending(needs: MendingNeeds) {
-  return { routes: mendingRoutes(needs), effects: [notingRestarts(needs)] } satisfies ServiceFeature;
+  return { routes: () => mendingRoutes(needs), effects: [notingRestarts(needs)] } satisfies ServiceFeature;
 }

@@ -8,6 +8,6 @@ export function migration(needs: MigratorNeeds & RouteNeeds) {
   const migrateDraft = migrator(needs);
   return {
     migrateDraft,
-    routes: [migrateRoute(needs, migrateDraft)],
+    routes: () => [migrateRoute(needs, migrateDraft)],
   } satisfies ServiceFeature & { migrateDraft: MigrateDraft };
 }

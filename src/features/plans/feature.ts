@@ -62,7 +62,7 @@ export function plans(needs: Needs) {
     return { status: 204 } as const;
   }
 
-  const routes = [
+  const routes = () => [
     scopeRoute(
       { ...LIST, path: `${SCOPE}/plans`, role: "reader", operationId: "listPlans", summary: "The scope's plans" },
       list,

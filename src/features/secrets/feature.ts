@@ -20,7 +20,7 @@ interface Needs extends Pick<Storage, "rows" | "clock">, ResealNeeds {
 export function secrets(needs: Needs) {
   const { rows, programs } = needs;
   return {
-    routes: [...secretRoutes(needs), resealRoute(needs)],
+    routes: () => [...secretRoutes(needs), resealRoute(needs)],
     lastingSealedRows: [secretRow],
     whyMissing: {
       secret: async (scope, { name }) =>

@@ -79,22 +79,23 @@ export function cleaningUp(needs: CleanUpNeeds) {
     await rows.commitIfUnchanged(id, { type: passRow, id: "", before, after });
   }
 
-  const route = scopeRoute(
-    {
-      method: "post",
-      path: `${SCOPE}/clean-up`,
-      operationId: "cleanUp",
-      summary: "Apply the present retention to what has already ended; the deleting goes on in the background",
-      role: "admin",
-      answers: { 202: z.object({ retention: z.string() }) },
-    },
-    async ({ scope, audit }) => {
-      const { retention } = ((await scopes.getFresh(scope.id)) ?? scope).limits;
-      const begun = () => ({ atMs: clock.nowMs(), stage: 0, afterId: "" });
-      await rows.update(scope.id, passRow, "", begun, () => audit.inScope({ retention }));
-      return { status: 202, body: { retention } };
-    },
-  );
+  const route = () =>
+    scopeRoute(
+      {
+        method: "post",
+        path: `${SCOPE}/clean-up`,
+        operationId: "cleanUp",
+        summary: "Apply the present retention to what has already ended; the deleting goes on in the background",
+        role: "admin",
+        answers: { 202: z.object({ retention: z.string() }) },
+      },
+      async ({ scope, audit }) => {
+        const { retention } = ((await scopes.getFresh(scope.id)) ?? scope).limits;
+        const begun = () => ({ atMs: clock.nowMs(), stage: 0, afterId: "" });
+        await rows.update(scope.id, passRow, "", begun, () => audit.inScope({ retention }));
+        return { status: 202, body: { retention } };
+      },
+    );
 
   return { route, dueHandler: whenDue(needs, passRow, hastenPage) };
 }

@@ -26,7 +26,7 @@ export function storageQuota(needs: Needs) {
       ),
   };
   return {
-    routes: [cleanUp.route],
+    routes: () => [cleanUp.route()],
     dueHandlers: [whenDue(needs, censusRow, (scope, row) => census.advance(scope.id, row)), cleanUp.dueHandler],
   } satisfies ServiceFeature;
 }

@@ -27,7 +27,7 @@ export function throttles({ rows, clock, instances, programs, scopes, workTimeou
   const lines = new Lines({ rows, clock, gates, instances, scopes });
   const pauses = neverPauses ? undefined : new Pauses({ scopes, clock });
   return {
-    routes: throttleRoutes({ scopes, lines }),
+    routes: () => throttleRoutes({ scopes, lines }),
     fields: revisionField.shape,
     admit: admitting({ gates, lines, pauses, clock, scopes, programs, workTimeoutMs }),
     dueHandlers: [{ type: gateRow, run: (scope, host) => lines.changeAndCall({ scope: scope.id, host }) }],

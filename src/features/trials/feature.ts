@@ -36,28 +36,29 @@ export function trials(needs: Pick<Storage, "rows" | "ledgers" | "clock"> & { sa
     });
   }
 
-  const route = scopeRoute(
-    {
-      method: "post",
-      path: `${SCOPE}/trials`,
-      operationId: "tryWorkflow",
-      summary:
-        "Run a definition with time skipped, up to its end or to what needs an answer; nothing is sent or stored",
-      role: "admin",
-      changesNothing: true,
-      hasSecretBody: true,
-      body: trialRequest,
-      answers: { 200: trialResult },
-    },
-    async ({ scope, body }) => {
-      if (Buffer.byteLength(body.source) > MAX_DEFINITION_BYTES)
-        throw new Refusal("too-large", `A definition can take ${MAX_DEFINITION_BYTES / MIB} MiB.`);
-      requireValueSize(body.input ?? null, "The input");
-      const result = await jobs.admit(scope, MAX_TRIAL_CPU_MS, () => checkAndRun(scope, body));
-      if ("retryAfterMs" in result)
-        throw new Refusal("throttled", "The scope has used its CPU for this minute.", result);
-      return { status: 200, body: result };
-    },
-  );
-  return { routes: [route] } satisfies ServiceFeature;
+  const route = () =>
+    scopeRoute(
+      {
+        method: "post",
+        path: `${SCOPE}/trials`,
+        operationId: "tryWorkflow",
+        summary:
+          "Run a definition with time skipped, up to its end or to what needs an answer; nothing is sent or stored",
+        role: "admin",
+        changesNothing: true,
+        hasSecretBody: true,
+        body: trialRequest,
+        answers: { 200: trialResult },
+      },
+      async ({ scope, body }) => {
+        if (Buffer.byteLength(body.source) > MAX_DEFINITION_BYTES)
+          throw new Refusal("too-large", `A definition can take ${MAX_DEFINITION_BYTES / MIB} MiB.`);
+        requireValueSize(body.input ?? null, "The input");
+        const result = await jobs.admit(scope, MAX_TRIAL_CPU_MS, () => checkAndRun(scope, body));
+        if ("retryAfterMs" in result)
+          throw new Refusal("throttled", "The scope has used its CPU for this minute.", result);
+        return { status: 200, body: result };
+      },
+    );
+  return { routes: () => [route()] } satisfies ServiceFeature;
 }

@@ -9,7 +9,7 @@ import { usageHistoryRoutes } from "./routes.ts";
 export function usageHistory(needs: ReadNeeds & Pick<Storage, "bills" | "wakeQueue">) {
   const { usageDays, bills, wakeQueue } = needs;
   return {
-    routes: usageHistoryRoutes(needs),
+    routes: () => usageHistoryRoutes(needs),
     dueHandlers: [
       whenDue(needs, meteringRow, async ({ id }) => {
         await writeNotedCpu(needs, id);

@@ -4,5 +4,5 @@ import { reportRoutes } from "./routes.ts";
 
 /** How many approvals there were, how long they took, and who has overdue work. It stores nothing of its own. */
 export function workReports(needs: FindNeeds) {
-  return { routes: reportRoutes(needs) } satisfies ServiceFeature;
+  return { routes: () => reportRoutes(needs) } satisfies ServiceFeature;
 }

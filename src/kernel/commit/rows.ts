@@ -59,17 +59,26 @@ export function largeValuesOf({ input, output, machine, inbox }: Instance): Map<
   return new Map(values.flatMap((value) => (value && "hash" in value ? [[value.hash, value.bytes]] : [])));
 }
 
-function recordWith(features: readonly Feature[]) {
+const schemaWith = (fields: z.ZodRawShape) =>
+  z.discriminatedUnion("status", [instanceRecord.extend(fields) as z.ZodObject as typeof instanceRecord, tombstone]);
+
+/** By the names of their features' fields. A schema is compiled as it is first used, so services share it. */
+const schemas = new Map<string, ReturnType<typeof schemaWith>>();
+
+function schemaFor(features: readonly Feature[]) {
   const fields = features.flatMap((feature) => Object.entries(feature.fields ?? {}));
   if (new Map(fields).size < fields.length) throw new Error("Two features declare the same field");
-  return instanceRecord.extend(Object.fromEntries(fields)) as z.ZodObject as typeof instanceRecord;
+  const names = fields.map(([name]) => name).join();
+  const schema = schemas.get(names) ?? schemaWith(Object.fromEntries(fields));
+  schemas.set(names, schema);
+  return schema;
 }
 
 export function instanceRowFor(features: readonly Feature[]): RowType<Instance | Tombstone> {
   return {
     prefix: INSTANCE_PREFIX,
     // The features are made after the kernel, so their fields are looked up at the first read.
-    schema: z.lazy(() => z.discriminatedUnion("status", [recordWith(features), tombstone])),
+    schema: z.lazy(() => schemaFor(features)),
     split: {
       own: (value) =>
         value.status === "gone" ? value : features.reduce((rest, { overflow }) => overflow?.own(rest) ?? rest, value),

@@ -83,7 +83,7 @@ export function browsing({
     });
   }
 
-  const routes = [
+  const routes = () => [
     scopeRoute(
       {
         ...below("sites"),

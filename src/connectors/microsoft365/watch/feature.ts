@@ -77,7 +77,7 @@ export function watches(needs: Needs) {
 
   return {
     ...followingCatalogue(needs, planner, heirs),
-    routes: [...watchRoutes(needs, planner), notificationRoute(needs)],
+    routes: () => [...watchRoutes(needs, planner), notificationRoute(needs)],
     dueHandlers: [
       heirs.dueHandler,
       whenDue(needs, planRow, (scope) => planner.review(scope.id)),

@@ -10,7 +10,7 @@ import { noticesRow } from "./rows.ts";
 /** The mail of approvals and tasks: invitations, reminders, notices of their end, and the requester's result. */
 export function approvalMails(needs: ComposeNeeds & NoticeNeeds & BounceNeeds) {
   return {
-    routes: [previewRoute(needs)],
+    routes: () => [previewRoute(needs)],
     dueHandlers: [whenDue(needs, noticesRow, (scope, row) => queueNotices(needs, scope, row))],
     composers: [
       {
