@@ -2,37 +2,28 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { zipSync } from "fflate";
-import { build } from "rolldown";
+import { bundle, UNBUNDLED } from "./bundle.mjs";
 
 const [folder = "build"] = process.argv.slice(2);
 const app = join(folder, "app");
 
-/** These are copied and not bundled. Some find their WebAssembly beside themselves, and some load on first use. */
-const COPIED = [
-  ...["jq-wasm", "@jitl/quickjs-wasmfile-release-sync", "@jitl/quickjs-ffi-types", "libarchive-wasm"],
-  ...["windows-iana", "@xmldom/xmldom", "xpath"],
-];
-
 rmSync(app, { recursive: true, force: true });
-await build({
-  platform: "node",
+await bundle({
   input: {
-    index: "dist/functions/index.js",
-    child: "dist/src/sandbox-main.js",
-    importer: "dist/src/import-main.js",
-    watchdog: "dist/src/sandbox/watchdog.js",
+    index: "functions/index.ts",
+    child: "src/sandbox-main.ts",
+    importer: "src/import-main.ts",
+    watchdog: "src/sandbox/watchdog.ts",
   },
-  external: ["@azure/functions-core", ...COPIED],
+  dir: app,
   plugins: [
     {
       name: "no-test-clock",
-      load: (id) => (id.endsWith("test-clock.js") ? "export const testClockRoutes = () => [];" : null),
+      load: (id) => (id.endsWith("test-clock.ts") ? "export const testClockRoutes = () => [];" : null),
     },
   ],
-  output: { dir: app, keepNames: true, comments: { legal: true } },
-  checks: { eval: false },
 });
-for (const name of COPIED)
+for (const name of UNBUNDLED)
   cpSync(join("node_modules", name), join(app, "node_modules", name), { recursive: true, dereference: true });
 cpSync("dist/console", join(app, "console"), { recursive: true });
 cpSync("host.json", join(app, "host.json"));

@@ -27,11 +27,20 @@ if (
 }
 
 const STAMP = "dist/.built";
-const SOURCES = ["src", "functions", "host.json", "tsconfig.json", "package.json", "package-lock.json"];
+const SOURCES = [
+  "src",
+  "functions",
+  "scripts/bundle.mjs",
+  "host.json",
+  "tsconfig.json",
+  "package.json",
+  "package-lock.json",
+];
 if (changedAtMs(STAMP) < Math.max(...SOURCES.map(changedAtMs))) {
   rmSync("dist", { recursive: true, force: true });
   run("npx --no-install tsc");
   run("npx --no-install vite build src/console/app --logLevel warn");
+  await (await import("./bundle.mjs")).bundleEntryPoints();
   chmodSync("dist/src/cli/main.js", 0o755);
   const { editorSchema } = await import("../dist/src/language/editor-schema.js");
   const { BUILT_INS } = await import("../dist/src/built-ins.js");
