@@ -1,26 +1,29 @@
 import { defineConfig } from "vitest/config";
 
-/** These would take `npm test` past five minutes, so they run with the features' tests. */
-const SLOW = ["test/docs/*.test.ts", "test/compatibility/*.test.ts", "test/host/local-host.test.ts"];
+/** These would take `npm test` past three minutes, so they run with the features' tests. */
+const SLOW = ["test/compatibility/*.test.ts", "test/host/local-host.test.ts"];
+
+/** These change something that the whole process has: its telemetry, its function app or its time zone. */
+const ALONE = ["test/service/telemetry.test.ts", "test/host/function-app.test.ts", "test/sandbox/date*.test.ts"];
+
+const OTHER_SUITES = ["browser", "deploy", "faults", "features", "load"].map((name) => `test/${name}/**`);
+
+const project = (name, include, options) => ({ extends: true, test: { name, include, ...options } });
 
 export default defineConfig({
   test: {
     projects: [
-      {
-        extends: true,
-        test: {
-          name: "main",
-          include: ["test/**/*.test.ts"],
-          exclude: ["test/browser/**", "test/deploy/**", "test/faults/**", "test/features/**", "test/load/**", ...SLOW],
-        },
-      },
-      { extends: true, test: { name: "features", include: ["test/features/*.test.ts", ...SLOW] } },
-      { extends: true, test: { name: "load", include: ["test/load/*.test.ts"], testTimeout: 300_000 } },
+      // Without `isolate`, a process runs one file after another, and loads the service only once. Each file still has
+      // its own host and its own storage.
+      project("main", ["test/**/*.test.ts"], { exclude: [...OTHER_SUITES, ...SLOW, ...ALONE], isolate: false }),
+      project("alone", ALONE),
+      project("features", ["test/features/*.test.ts", ...SLOW], { isolate: false }),
+      project("load", ["test/load/*.test.ts"], { testTimeout: 300_000 }),
       // Each of these fills the machine by itself.
-      { extends: true, test: { name: "faults", include: ["test/faults/*.test.ts"], fileParallelism: false } },
-      { extends: true, test: { name: "deploy", include: ["test/deploy/*.test.ts"] } },
+      project("faults", ["test/faults/*.test.ts"], { fileParallelism: false }),
+      project("deploy", ["test/deploy/*.test.ts"]),
       // Each test is a whole job over several screens, with an accessibility check of each.
-      { extends: true, test: { name: "browser", include: ["test/browser/*.test.ts"], testTimeout: 180_000 } },
+      project("browser", ["test/browser/*.test.ts"], { testTimeout: 180_000 }),
     ],
     // Most tests wait on other processes.
     maxWorkers: 3,

@@ -32,6 +32,7 @@ export function useWatchedOffice(publicUrl) {
     service = assemble(settings, { ...account.store, send: async () => undefined });
   });
   afterAll(async () => {
+    service.stop.abort();
     service.sandboxes.close();
     await service.sender.close();
   });
