@@ -2,7 +2,6 @@
 // library ignores that request's headers, and takes them from the invocation's metadata. The host also copies query
 // parameters and the top-level fields of a JSON body into that metadata, so a webhook with a field named `headers`
 // would lose its real ones, such as Authorization and Idempotency-Key. This file reads the forwarded request itself.
-// That also takes less CPU time than reading the body through the web stream that the library wraps around it.
 import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { HttpRequest, HttpResponseInit } from "@azure/functions";
@@ -12,13 +11,15 @@ import type { Incoming, Outgoing } from "../src/http/exchange.ts";
 
 const LOOK_AGAIN_MS = 60_000;
 
-const forwarded = new Map<string, { request: IncomingMessage; response: ServerResponse }>();
+const forwarded = new Map<string, { method: string; request: IncomingMessage; response: ServerResponse }>();
 
 subscribe("http.server.request.start", (message) => {
   const { request, response } = message as { request: IncomingMessage; response: ServerResponse };
   const invocationId = request.headers["x-ms-invocation-id"];
   if (typeof invocationId !== "string") return;
-  forwarded.set(invocationId, { request, response });
+  forwarded.set(invocationId, { method: request.method ?? "", request, response });
+  // The library sees the request next. It builds no web stream for the body of a GET.
+  request.method = "GET";
   // For a request whose invocation never comes.
   response.on("close", () => forwarded.delete(invocationId));
 });
@@ -40,6 +41,15 @@ async function* atCallersPace(chunks: AsyncIterable<Uint8Array>, response: Serve
   }
 }
 
+/**
+ * The library would wrap the text in a web `Response` and read it back through a stream, which takes a tenth of a
+ * start's CPU time. `nativeResponse` is its own way to take one that is ready, and it uses only these parts of it.
+ */
+function ready(status: number, headers: Outgoing["headers"], text: string | undefined): HttpResponseInit {
+  const nativeResponse = { status, headers: new Map(Object.entries(headers)), body: text && [text] };
+  return { nativeResponse } as HttpResponseInit;
+}
+
 export async function answerAsSent(
   answer: (request: Incoming) => Promise<Outgoing>,
   request: HttpRequest,
@@ -50,8 +60,8 @@ export async function answerAsSent(
   forwarded.delete(invocationId);
   const headers = new Headers();
   for (const [name, value] of Object.entries(sent.request.headers)) headers.set(name, String(value));
-  const outgoing = await answer({ method: request.method, url: request.url, headers, body: sent.request });
+  const outgoing = await answer({ method: sent.method, url: request.url, headers, body: sent.request });
   return typeof outgoing.body === "object"
     ? { ...outgoing, body: atCallersPace(outgoing.body, sent.response) }
-    : outgoing;
+    : ready(outgoing.status, outgoing.headers, outgoing.body);
 }
