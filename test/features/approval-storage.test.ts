@@ -135,7 +135,7 @@ test("approvals that format 3 stored, large or closed, are found and go on", asy
   const [open, closed] = [await ask(scope, { assignees: "p0" }), await ask(scope, { assignees: "p0" })];
   await closed.answer("p0");
   const [closedKey] = await stored.keys("closed|");
-  const oldClosed = { ...(await stored.read(closedKey)), workflow: undefined };
+  const oldClosed = { ...(await stored.read(closedKey)), workflow: undefined, worked: undefined };
   await put(closedKey.replace("closed", "approval"), oldClosed, { status: "decided" });
   for (const prefix of ["closed|", "worked|", "people|", "inbox|"])
     for (const key of await stored.keys(prefix)) await stored.remove(key);

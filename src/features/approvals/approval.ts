@@ -96,6 +96,8 @@ export const approvalRecord = z.object({
   closedAtMs: z.number().optional(),
   /** The bookmark of the approval that a `retry` opened in this one's place. */
   replacedBy: z.number().optional(),
+  /** The keys of its `worked` rows, once it is in a `closed` row and if it has no index pages to list them. */
+  worked: z.array(z.string()).optional(),
 });
 export type Approval = z.infer<typeof approvalRecord>;
 

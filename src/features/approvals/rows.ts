@@ -44,7 +44,13 @@ export const workedRow: RowType<number> = { prefix: "worked", schema: z.number()
 export const tagsOf = ({ status, kind, workflow = "" }: Approval) => ({ status, kind: kind ?? "approval", workflow });
 
 /** By `closedId`. */
-export const closedRow: RowType<Approval> = { prefix: "closed", schema: approvalRecord, tags: tagsOf, isPart: true };
+export const closedRow: RowType<Approval> = {
+  prefix: "closed",
+  schema: approvalRecord,
+  tags: tagsOf,
+  isPart: true,
+  indexes: (approval) => approval.worked?.map((key) => ({ key, tags: tagsOf(approval), value: () => 0 })) ?? [],
+};
 
 /** Formats 1 to 3 wrote no `worked` rows. Their closed approvals have a range of their own, so only those are searched. */
 export const earlierClosedRow: RowType<Approval> = {

@@ -2,13 +2,17 @@
 import assert from "node:assert/strict";
 import { kindOf } from "../stored.js";
 
+/** An approval's index page and its closed row list their own index rows, as a snapshot does. */
+const LISTING_OWN_ROWS = ["people", "closed"];
+const listedBy = ({ keys, worked }) => [...new Set(keys ?? worked)];
+
 /** The id of the instance that a row points at, if it is an index row. */
 function ownerOf(scope, row) {
   const parts = row.key.split("|");
   if (parts[0] === "subject") return scope.read(row);
   if (["inbox", "worked"].includes(parts[0]))
     return parts[0] === "worked" || parts[1] === "closing" ? parts[2] : parts[3].split("~")[0];
-  if (parts[0] === "people") return parts[1];
+  if (LISTING_OWN_ROWS.includes(parts[0])) return parts[1];
   if (parts[0] === "d") return parts[2] === "instance" ? parts[3] : undefined;
   return ["listed", "mark", "line", "subscription", "update", "waiter"].includes(parts[0]) ? parts.at(-1) : undefined;
 }
@@ -53,10 +57,9 @@ function check(scope, id, rows) {
   };
   const isDue = ({ key }) => kindOf(key) === "d";
   checkDueRows(scope, instance, rows.filter(isDue));
-  // An approval's index page lists its own rows, as a snapshot does.
-  const pages = rows.filter(({ key }) => kindOf(key) === "people");
+  const pages = rows.filter(({ key }) => LISTING_OWN_ROWS.includes(kindOf(key)));
   const present = rows.flatMap((row) => (isDue(row) || pages.includes(row) ? [] : describe(row))).sort();
-  const wanted = [...wantedBy(instance), ...pages.flatMap((page) => [...new Set(scope.read(page).keys)])].sort();
+  const wanted = [...wantedBy(instance), ...pages.flatMap((page) => listedBy(scope.read(page)))].sort();
   if (present.join() !== wanted.join())
     assert.fail(`The indexes disagree with ${scope.id}/${id}: it has [${present}], and needs [${wanted}]`);
 }

@@ -8,7 +8,7 @@ import { type Approval, awaited } from "../approval.ts";
 import { close } from "../changes.ts";
 import { approvalAt, approvalFields, approvalsOf } from "../fields.ts";
 import { closedId, closedRow, INBOX, inboxRow, openId, rangeOf } from "../rows.ts";
-import { changedPages, hasPages, indexPageId, indexPageOf, indexPageRow, peopleIn } from "./index-pages.ts";
+import { changedPages, indexPageId, indexPageOf, indexPageRow, isLarge, peopleIn } from "./index-pages.ts";
 
 /** Of a transaction's 100 writes, 40 are for the kernel's index rows, and the snapshot has other rows too. */
 const MAX_WRITES = 38;
@@ -82,15 +82,20 @@ export async function fileApprovals(rows: RowStore, before: Instance | undefined
   const room = new Room(draft);
   const pagesLeft: Record<string, number[]> = {};
   const filed = new Set<Approval>();
-  for (const held of approvalsOf(instance).filter(hasPages)) {
+  for (const held of approvalsOf(instance).filter((each) => each.status !== "open" || isLarge(each))) {
     const { bookmark, status } = held;
     const approval = { ...held, workflow: instance.workflow.name };
     const left = pagesLeftOf(instance)[bookmark];
-    const pages = new Set([...(left ?? []), ...changedPages(left && approvalAt(before, bookmark), held)]);
-    const rest = await writePages(rows, draft, approval, [...pages], room);
-    if (status === "open" || rest.length > 0 || !room.take(1)) {
-      pagesLeft[bookmark] = rest;
-      continue;
+    // A small one that had no room in its closing commit goes on with a page, as a large one does.
+    const worked = left || isLarge(held) ? undefined : indexPageOf(instance.id, approval, 0).keys;
+    if (worked && room.take(1 + worked.length)) approval.worked = worked;
+    else {
+      const pages = new Set([...(left ?? []), ...changedPages(left && approvalAt(before, bookmark), held)]);
+      const rest = await writePages(rows, draft, approval, [...pages], room);
+      if (status === "open" || rest.length > 0 || !room.take(1)) {
+        pagesLeft[bookmark] = rest;
+        continue;
+      }
     }
     const id = closedId(instance.id, bookmark);
     draft.also.push({ type: closedRow, id, after: approval, isSealed: instance.isSealed });

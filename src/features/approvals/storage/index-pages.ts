@@ -1,5 +1,5 @@
 // An index page is a row that owns the index rows of up to 16 of an approval's people, so that the snapshot need not list
-// them. Every closed approval has pages, and so has an open one with more people than that.
+// them. An approval with no more people than that needs none: its snapshot or its `closed` row lists their rows.
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { type RowType, rowKey } from "../../../storage/rows.ts";
@@ -26,8 +26,7 @@ export const peopleIn = ({ seats, decisions }: Approval) => [
   ...decisions.flatMap((given) => (given.for === undefined ? [] : given.by)),
 ];
 
-export const hasPages = (approval: Approval) =>
-  approval.status !== "open" || peopleIn(approval).length > PEOPLE_IN_A_PAGE;
+export const isLarge = (approval: Approval) => peopleIn(approval).length > PEOPLE_IN_A_PAGE;
 
 const inPage = (people: readonly string[], page: number) =>
   people.slice(page * PEOPLE_IN_A_PAGE, (page + 1) * PEOPLE_IN_A_PAGE);
