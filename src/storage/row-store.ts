@@ -1,7 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LRUCache } from "lru-cache";
-import { atMost } from "../base/at-most.ts";
 import { fromJson } from "../base/json.ts";
 import { logProblem } from "../base/log.ts";
 import type { Accounts } from "./accounts/accounts.ts";
@@ -9,10 +7,11 @@ import type { Clock } from "./clock.ts";
 import { blobFolder, type Codec, type NewBlob, Superseded } from "./codec.ts";
 import type { DueScopeIndex } from "./due-scope-index.ts";
 import type { GroupCommit } from "./group-commit.ts";
+import { LastWritten } from "./last-written.ts";
+import { LeasedReads, READ_LEASE_MS } from "./leased-reads.ts";
 import type { Debit } from "./ledger/book.ts";
 import { meteredOf } from "./meter.ts";
-import { type Alongside, type Change, keysUnder, type RowType, rowKey, type Stored } from "./rows.ts";
-import { SharedReads } from "./shared-reads.ts";
+import { type Alongside, type Change, isLeased, keysUnder, type RowType, rowKey, type Stored } from "./rows.ts";
 import {
   isScope,
   keyOf,
@@ -33,7 +32,6 @@ import { dueOf, type Writes, writesFor } from "./writes.ts";
  * it landed after all, even if others have written the row since.
  */
 const REMEMBERED_COMMITS = 16;
-export const READ_LEASE_MS = 250;
 
 export interface CommitOptions {
   /** Other rows of the partition, changed in the same transaction. */
@@ -81,8 +79,8 @@ export class RowStore {
   /** Runs once a commit has changed what a scope stores, by so many bytes. A crash can skip it. */
   afterMetering: ((scope: ScopeId, bytes: number) => Promise<void>) | undefined;
   readonly #needs: Needs;
-  readonly #reads = new SharedReads();
-  readonly #leased = new LRUCache<string, { stored: Stored<unknown>; untilMs: number }>(atMost(1000));
+  readonly #reads = new LeasedReads();
+  readonly #lastWritten = new LastWritten();
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -91,6 +89,7 @@ export class RowStore {
   async read<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
     for (let seenEtag: string | undefined; ; ) {
       const row = await this.#needs.store.get(partition, rowKey(type, id));
+      if (type.awaitsChange) this.#lastWritten.check(partition, rowKey(type, id), row?.etag);
       if (row === undefined && type.isNamedByToken) await this.#needs.accounts.requireListed(partition);
       try {
         return row && (await this.#decode(partition, type, row));
@@ -102,17 +101,16 @@ export class RowStore {
     }
   }
 
+  /** The row as this worker last wrote it, with no call to storage. Only a commit that lands on it shows that it is right. */
+  guess<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T>> | undefined {
+    const row = this.#lastWritten.guess(partition, rowKey(type, id));
+    return row && this.#decode(partition, type, row);
+  }
+
   /** As fresh as `read`, for rows that many requests ask for at once. The value is shared, so it must not be changed. */
-  async readShared<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
-    const key = `${partition}/${rowKey(type, id)}`;
-    const leased = this.#leased.get(key);
-    if (leased && leased.untilMs > performance.now()) return leased.stored as Stored<T>;
-    return this.#reads.read(key, async () => {
-      const untilMs = performance.now() + READ_LEASE_MS;
-      const stored = await this.read(partition, type, id);
-      if (stored && type.isLeased) this.#leased.set(key, { stored, untilMs });
-      return stored;
-    });
+  readShared<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
+    const read = () => this.read(partition, type, id);
+    return this.#reads.read(`${partition}/${rowKey(type, id)}`, read, (stored) => isLeased(type, stored));
   }
 
   async list<T>(partition: Partition, type: RowType<T>, page: Page): Promise<Stored<T>[]> {
@@ -216,7 +214,7 @@ export class RowStore {
     await Promise.all(marks.map((mark) => dueScopes.confirm(mark)));
     await Promise.all([
       ...dues.map(({ scope, atMs, isHead }) => (isHead && options.isAttended) || wakeQueue.wake(scope, atMs)),
-      changes.some(({ type, before }) => type.isLeased && before) && sleep(READ_LEASE_MS),
+      changes.some(({ type, before }) => isLeased(type, before)) && sleep(READ_LEASE_MS),
       this.discardBlobs(changes.flatMap(({ before }) => before?.blob ?? [])),
       this.#tellOfMetering(partition, writes.shifts),
     ]);
@@ -245,6 +243,10 @@ export class RowStore {
       if (result.kind === "over-quota") return result;
       if (result.kind === "landed") {
         const { etag } = result;
+        if (type.awaitsChange) {
+          const isKept = row && etag && after !== undefined && type.awaitsChange(after);
+          this.#lastWritten.replace(partition, rowKey(type, id), before?.etag, isKept ? { etag, ...row } : undefined);
+        }
         const notes = row && { commits, blob: row.blob, metered: meteredOf(row) };
         const stored = after !== undefined && notes && etag ? { id, value: after, etag, ...notes } : undefined;
         return { kind: "landed", stored };

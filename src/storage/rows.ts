@@ -23,9 +23,12 @@ export interface RowType<T> {
   indexes?(value: T, id: string): IndexRow[];
   /**
    * For a row that is read often and changed seldom. `readShared` may reuse it for a quarter of a second, and a change
-   * waits that long before it returns, so nobody sees the old value afterwards.
+   * waits that long before it returns, so nobody sees the old value afterwards. With `even-if-missing` the same
+   * holds while there is no such row, so creating it waits too.
    */
-  isLeased?: true;
+  isLeased?: true | "even-if-missing";
+  /** Whether someone is expected to change the row next, so that the worker which wrote it keeps a copy to `guess` from. */
+  awaitsChange?(value: T): boolean;
   /** A token names the row and its scope, so the row is read before anything is known of that scope. */
   isNamedByToken?: true;
   /** The group that the row counts in, if any. See tallies.ts. */
@@ -86,6 +89,9 @@ export interface Change<T = unknown> {
 
 /** Gives further changes for the same transaction, such as an audit entry. It is called only if something is written. */
 export type Alongside = () => Change[];
+
+export const isLeased = (type: Pick<RowType<unknown>, "isLeased">, stored: Stored<unknown> | undefined): boolean =>
+  stored ? type.isLeased !== undefined : type.isLeased === "even-if-missing";
 
 const LATEST_MS = 10 ** 15 - 1;
 

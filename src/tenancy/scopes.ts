@@ -32,6 +32,8 @@ export class Scopes implements ScopeSource {
   readonly #grantees: Grantees;
   readonly #writer: ScopeWriter;
   readonly #cache = new ReadCache<ScopeRecord>();
+  /** Every step asks what is in force, which stays the same until one of the records is read again. */
+  readonly #workedOut = new WeakMap<ScopeRecord, { sources: object[]; scope: LiveScope }>();
   readonly #operatorPlans = new ReadCache<Plan[]>();
 
   constructor(needs: Needs) {
@@ -148,7 +150,13 @@ export class Scopes implements ScopeSource {
     if (own === undefined) return undefined;
     const ancestors = lineage.filter(isLive);
     const operatorPlans = await this.#operatorPlansFor([...ancestors, own], ancestorsAgeMs);
-    return inForce(own, { ancestors, operatorPlans });
+    const sources = [...ancestors, ...operatorPlans];
+    const known = this.#workedOut.get(own);
+    if (known?.sources.length === sources.length && known.sources.every((each, at) => each === sources[at]))
+      return known.scope;
+    const scope = inForce(own, { ancestors, operatorPlans });
+    this.#workedOut.set(own, { sources, scope });
+    return scope;
   }
 
   /** They are read only if one of the scopes is on one. */

@@ -86,7 +86,9 @@ test("starts and calls stay within their storage calls and rows, and an idle swe
   // The scope's ledger joins a transaction now and then.
   expect(starts.rows).toBeLessThan(4.1);
   expect(starts.indexRowsAnInstance).toBeLessThanOrEqual(1);
-  expect(decisions.calls).toBeLessThanOrEqual(2);
+  // The worker that opened the approvals decides them without a read.
+  expect(decisions.calls).toBeLessThan(0.5);
+  expect(decisions.rows).toBeLessThan(7.1);
   expect(loaded.calls).toBeLessThanOrEqual(1);
   expect(loaded.rows).toBeLessThanOrEqual(2);
   // One for the start and two for the end, however many calls lie between.

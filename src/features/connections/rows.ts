@@ -12,6 +12,7 @@ export const credentialRow: RowType<z.infer<typeof jsonObject>> = {
   prefix: "credential",
   schema: jsonObject,
   isSealed: () => true,
+  isLeased: true,
 };
 
 const entry = z.object({

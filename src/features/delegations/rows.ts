@@ -17,7 +17,7 @@ export type Delegation = z.infer<typeof delegation>;
 export const delegationsRow: RowType<Delegation[]> = {
   prefix: "delegations",
   schema: z.array(delegation),
-  isLeased: true,
+  isLeased: "even-if-missing",
   dueAtMs: (all) =>
     earliest(all.map(({ isAnnounced, fromMs, untilMs }) => (isAnnounced ? untilMs : (fromMs ?? untilMs)))),
 };

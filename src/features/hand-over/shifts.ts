@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
-import { READ_LEASE_MS } from "../../storage/row-store.ts";
+import { READ_LEASE_MS } from "../../storage/leased-reads.ts";
 import type { Stored } from "../../storage/rows.ts";
 import { type Approval, approvalId } from "../approvals/approval.ts";
 import { change } from "../approvals/change.ts";

@@ -11,6 +11,7 @@ export const cachedRow: RowType<Cached> = {
   prefix: "answer",
   schema: cached,
   isSealed: () => true,
+  isLeased: true,
   dueAtMs: ({ untilMs }) => untilMs,
 };
 

@@ -29,7 +29,7 @@ export function secrets(needs: Needs) {
           : `The scope has no secret ${quoted(name)} that it may use. Set it with \`weir secrets set\`.`,
     },
 
-    /** They are read afresh for each slice, so that a changed secret holds from the next task on. */
+    /** They are looked up for each slice, so that a changed secret holds from the next task on. */
     async situation(draft) {
       const { secrets: names, definition } = draft.instance.workflow;
       if (names.length === 0) return { secrets: {} };

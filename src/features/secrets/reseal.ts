@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { allEnded } from "../../base/promises.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { keyRoute } from "../../http/route.ts";
@@ -22,7 +23,7 @@ async function resealScope({ rows, features }: ResealNeeds, scope: ScopeId): Pro
   for (const type of features.flatMap(({ lastingSealedRows = [] }) => lastingSealedRows)) {
     // The range of a listing leaves out the empty id, which a type with only one row uses.
     const ids = ["", ...(await rows.list(scope, type, { limit: Number.POSITIVE_INFINITY })).map(({ id }) => id)];
-    for (const id of ids) await rows.update(scope, type, id, (value) => structuredClone(value));
+    await allEnded(ids.map((id) => rows.update(scope, type, id, (value) => structuredClone(value))));
     if (type === secretRow) count = ids.length - 1;
   }
   return count;

@@ -16,7 +16,7 @@ const secret = z.object({
 });
 export type Secret = z.infer<typeof secret>;
 
-export const secretRow: RowType<Secret> = { prefix: "secret", schema: secret, isSealed: () => true };
+export const secretRow: RowType<Secret> = { prefix: "secret", schema: secret, isSealed: () => true, isLeased: true };
 
 /** The nearest secret of this name that the seeker may use. */
 export const findSecret = async (rows: RowStore, seeker: Seeker, name: string) =>

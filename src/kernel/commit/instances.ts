@@ -9,7 +9,7 @@ import { Unreadable } from "../../storage/row-store.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { rowKey } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
-import type { ScopeId } from "../../storage/store.ts";
+import { Outage, type ScopeId } from "../../storage/store.ts";
 import { Draft } from "../instance/draft.ts";
 import type { Instance, Tombstone } from "../instance/record.ts";
 import type { Scope } from "../instance/scope.ts";
@@ -42,6 +42,12 @@ export function subjectBusy({ workflow }: Instance): Refusal {
 
 /** One of the draft's other rows was not as expected. For example, a receipt that it was to create exists. */
 export class Blocked extends Error {}
+
+/** Without `instance` nothing has been changed, and the next attempt starts from `current`. */
+interface Attempt {
+  instance?: Instance;
+  current: Snapshot | undefined;
+}
 
 interface Needs extends Pick<Storage, "rows" | "codec" | "clock" | "dueRows"> {
   instanceRow: RowType<Instance | Tombstone>;
@@ -88,18 +94,45 @@ export class Instances {
     change: (draft: Draft) => void | Promise<void>,
     commit = (before: Snapshot | undefined, draft: Draft) => this.#needs.committer.save(before, draft),
   ): Promise<Instance> {
+    const attempt = async (before: Snapshot | undefined): Promise<Attempt> => {
+      const draft = new Draft(scope, requireInstance(before, id), this.#needs.clock.nowMs());
+      await change(draft);
+      const result = await commit(before, draft);
+      if (result.kind === "conflict") return { current: result.current };
+      if (result.kind === "landed")
+        return {
+          instance: result.stored ? requireInstance(result.stored, id) : draft.instance,
+          current: result.stored,
+        };
+      if (result.kind === "blocked" && result.key.startsWith(rowKey(subjectRow, ""))) throw subjectBusy(draft.instance);
+      throw new Blocked(`The commit was ${toJson(result)}`);
+    };
     return this.exclusively(scope.id, id, async () => {
-      for (let before = await this.#loadOrReport(scope.id, id); ; ) {
-        const draft = new Draft(scope, requireInstance(before, id), this.#needs.clock.nowMs());
-        await change(draft);
-        const result = await commit(before, draft);
-        if (result.kind === "landed") return result.stored ? requireInstance(result.stored, id) : draft.instance;
-        if (result.kind === "blocked" && result.key.startsWith(rowKey(subjectRow, "")))
-          throw subjectBusy(draft.instance);
-        if (result.kind !== "conflict") throw new Blocked(`The commit was ${toJson(result)}`);
-        before = result.current;
-      }
+      let last = await this.#attemptOnGuess(scope.id, id, attempt);
+      while (last.instance === undefined) last = await attempt(last.current);
+      return last.instance;
     });
+  }
+
+  /**
+   * Saves the read where this worker wrote the instance last. A commit proves the guess by its ETag. A refusal, or a
+   * change that writes nothing, proves nothing, so it stands only once a read has found the same ETag.
+   */
+  async #attemptOnGuess(scope: ScopeId, id: string, attempt: (before: Snapshot) => Promise<Attempt>): Promise<Attempt> {
+    const { rows, instanceRow } = this.#needs;
+    let guess: Snapshot | undefined;
+    try {
+      guess = await rows.guess(scope, instanceRow, id);
+      const first = guess && (await attempt(guess));
+      if (first && first.current !== guess) return first;
+      const current = await this.#loadOrReport(scope, id);
+      return first && current?.etag === guess?.etag ? first : { current };
+    } catch (error) {
+      if (error instanceof Outage) throw error;
+      const current = await this.#loadOrReport(scope, id);
+      if (guess && current?.etag === guess.etag) throw error;
+      return { current };
+    }
   }
 
   /** Keeps an instance with this id from being created in the next day. False if there is one already. */

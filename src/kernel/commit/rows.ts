@@ -101,6 +101,7 @@ export function instanceRowFor(features: readonly Feature[]): RowType<Instance |
     },
     isSealed: (value) => value.status !== "gone" && value.isSealed,
     dueAtMs: (value) => value.dueAtMs,
+    awaitsChange: (value) => value.status === "waiting",
     purgesItsBlobs: true,
   };
 }
