@@ -9,57 +9,61 @@ import { drive } from "./load.js";
 
 const row = (key, bytes) => ({ key, format: 1, body: randomBytes(bytes) });
 const put = (key, bytes = 14) => ({ kind: "put", row: row(key, bytes) });
+const remove = (key) => ({ kind: "delete", key });
+
+/** A transaction has the ledger's row if one of its commits is debited, and a tally's row if one is counted. */
+function groupCommitOn(store) {
+  const posting = { denied: new Set(), landed() {}, refused() {} };
+  const ledgers = {
+    post: async (_scope, debits) => ({ ...posting, write: debits.length > 0 ? put("ledger", 1100) : undefined }),
+  };
+  const trees = { cover: async () => ({ ...posting, pay: async () => [] }) };
+  const tallies = { prepare() {}, post: async () => ({ ...posting, writes: [put("tally|0", 3000)] }) };
+  return new GroupCommit(store, ledgers, trees, tallies);
+}
+
+function systemOn(commits) {
+  const etags = new Map();
+  async function commit(key, bytes, more, { debit, isCounted = true } = {}) {
+    const etag = etags.get(key);
+    const head = { kind: etag ? "replace" : "create", row: row(key, bytes), etag };
+    const result = await commits.submit("floor", [head, ...more], debit, isCounted ? [{}] : []);
+    if (result.kind !== "landed") throw new Error(`The commit of ${key} was ${result.kind}`);
+    etags.set(key, result.etag);
+  }
+  const inbox = (id) => [`inbox|open|${id}`, `inbox|lead|${id}`];
+  const ending = (id) => [remove(`listed|live|${id}`), put(`listed|completed|${id}`, 315), put(`d|later|${id}`)];
+  const start = (id, more = []) =>
+    commit(`instance|${id}`, 2400, [put(`listed|live|${id}`, 290), ...inbox(id).map((key) => put(key)), ...more]);
+  return {
+    start,
+    decide: (id) =>
+      commit(`instance|${id}`, 2250, [
+        ...ending(id),
+        ...inbox(id).map(remove),
+        put(`closed|${id}`, 520),
+        put(`worked|lead|${id}`),
+      ]),
+    async chain(id) {
+      const key = `instance|${id}`;
+      await commit(key, 2100, [put(`listed|live|${id}`, 290), put(`d|soon|${id}`)], { debit: {} });
+      for (let call = 1; call < 10; call++) await commit(key, 2100 + 410 * call, [], { debit: {}, isCounted: false });
+      await commit(key, 5200, [...ending(id), remove(`d|soon|${id}`)]);
+    },
+    async byEvent(id) {
+      await commit(`event|${id}`, 300, [put(`recent|${id}`), put(`d|soon|${id}`)]);
+      await start(`e${id}`, [put(`subject|${id}`)]);
+      await commit(`event|${id}`, 300, [remove(`d|soon|${id}`), put(`d|later|${id}`)], { isCounted: false });
+    },
+  };
+}
 
 export async function withFloor(work) {
   const folder = temporaryFolder();
   const { connection, release } = await embeddedAzurite(folder);
   try {
-    const store = connectAccount({ connection });
-    const ledgers = {
-      post: async (_scope, debits) => ({
-        denied: new Set(),
-        write: debits.length > 0 ? put("ledger", 200) : undefined,
-        landed() {},
-        refused() {},
-      }),
-    };
-    const commits = new GroupCommit(store, ledgers);
-    const commit = (writes, debit) => commits.submit("floor", writes, debit);
-    const create = (id, more) =>
-      commit([{ kind: "create", row: row(`instance|${id}`, 1700) }, put(`listing|${id}`, 330), ...more]);
-    const replace = (id, etag, more, debit) =>
-      commit([{ kind: "replace", row: row(`instance|${id}`, 1100), etag }, ...more], debit);
-    const inbox = (id) => [`inbox|all|${id}`, `inbox|lead|${id}`];
-    const ending = (id, stale) => [
-      put(`listing|${id}`, 350),
-      put(`d|later|${id}`),
-      ...stale.map((key) => ({ kind: "delete", key })),
-    ];
-    const system = {
-      start: (id) =>
-        create(
-          id,
-          inbox(id).map((key) => put(key)),
-        ),
-      decide: async (id) =>
-        replace(id, (await store.get("floor", `instance|${id}`)).etag, [
-          ...ending(id, inbox(id)),
-          put(`approval|${id}`, 450),
-        ]),
-      async chain(id) {
-        let { etag } = await create(id, [put(`d|soon|${id}`)]);
-        for (let call = 1; call < 10; call++) ({ etag } = await replace(id, etag, [], {}));
-        await replace(id, etag, ending(id, [`d|soon|${id}`]));
-      },
-    };
-    const byEvent = async (id) => {
-      const soon = `d|soon|${id}`;
-      const event = row(`event|${id}`, 300);
-      const { etag } = await commit([{ kind: "create", row: event }, put(`recent|${id}`), put(soon)]);
-      await system.start(`e${id}`);
-      await commit([{ kind: "replace", row: event, etag }, put(`d|later|${id}`), { kind: "delete", key: soon }]);
-    };
-    return await work(system, (round, count) => drive(150, count, (index) => byEvent(round + index)));
+    const system = systemOn(groupCommitOn(connectAccount({ connection })));
+    return await work(system, (round, count) => drive(150, count, (index) => system.byEvent(round + index)));
   } finally {
     await release();
     rmSync(folder, { recursive: true });

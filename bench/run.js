@@ -8,23 +8,29 @@ import { growth, loopSpeed } from "./growth.js";
 import { compare, compareBeside } from "./load.js";
 import { memory } from "./memory.js";
 import { benchPeer } from "./peers.js";
+import { interleave } from "./rounds.js";
 import { scaling } from "./scaling.js";
-import { besideWaiting, throughput } from "./workloads.js";
+import { besideWaiting, startsByEvent, throughput } from "./workloads.js";
 
 const COUNT = Number(process.env.BENCH_COUNT ?? 3000);
+const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 5);
 const WAITING = 27_000;
 
 const server = fork(new URL("./target.js", import.meta.url));
 const [target] = await once(server, "message");
 const wanted = process.argv.slice(2);
-const isWanted = (name) => wanted.length === 0 || wanted.includes(name);
+const wantedOf = (all) => Object.entries(all).filter(([name]) => wanted.length === 0 || wanted.includes(name));
 
-const GROUPS = {
+const SYSTEMS = {
   weir: () => throughput(COUNT, target),
   floor: () => withFloor((system) => compare(system, COUNT)),
   restate: () => benchPeer("restate", COUNT),
   dbos: () => benchPeer("dbos", COUNT),
   temporal: () => benchPeer("temporal", COUNT / 6),
+};
+
+const GROUPS = {
+  events: () => startsByEvent(COUNT, target),
   waiting: () => besideWaiting(COUNT, target, WAITING),
   "floor-waiting": () => withFloor(({ start }, byEvent) => compareBeside(COUNT, WAITING, { start, byEvent })),
   loops: () => loopSpeed(COUNT, target),
@@ -34,23 +40,16 @@ const GROUPS = {
   scaling,
 };
 
+const known = Object.keys({ ...SYSTEMS, ...GROUPS });
+if (!wanted.every((name) => known.includes(name))) throw new Error(`The groups are: ${known.join(" ")}`);
+
 console.log(
   `${cpus().length} x ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`,
 );
-const results = {};
-for (const [name, run] of Object.entries(GROUPS).filter(([each]) => isWanted(each))) {
-  results[name] = await run();
+if (wantedOf(SYSTEMS).length > 0) await interleave(Object.fromEntries(wantedOf(SYSTEMS)), ROUNDS);
+for (const [name, run] of wantedOf(GROUPS)) {
+  const results = await run();
   console.log(`\n${name}`);
-  for (const [figure, value] of Object.entries(results[name])) console.log(`  ${figure}: ${JSON.stringify(value)}`);
+  for (const [figure, value] of Object.entries(results)) console.log(`  ${figure}: ${JSON.stringify(value)}`);
 }
-
-const others = ["floor", "restate", "dbos", "temporal"].filter((name) => results.weir && results[name]);
-const ratios = (name) =>
-  Object.fromEntries(
-    ["A", "B", "E"].map((each) => [
-      each,
-      Number((results.weir[each].perSecond / results[name][each].perSecond).toFixed(2)),
-    ]),
-  );
-if (others.length > 0) console.table(Object.fromEntries(others.map((name) => [`Weir / ${name}`, ratios(name)])));
 process.exit();

@@ -30,15 +30,21 @@ async function approvals(weir, target) {
 
 export const throughput = (count, target) =>
   withWeir(async (weir) => {
-    const { scope, system, byEvent } = await approvals(weir, target);
+    const { scope, system } = await approvals(weir, target);
     const results = await compare(system, count, (name, total, run) =>
       weir.counting(name.startsWith("E") ? total * 10 : total, run),
     );
     for (const status of ["pending", "running", "waiting"])
       if ((await scope.call("GET", `/instances?status=${status}`)).items.length > 0)
         throw new Error("A decision did not complete its instance");
+    return results;
+  });
+
+export const startsByEvent = (count, target) =>
+  withWeir(async (weir) => {
+    const { byEvent } = await approvals(weir, target);
     await byEvent("w", count / 5);
-    return { ...results, C: await byEvent("m", count) };
+    return { C: await byEvent("m", count) };
   });
 
 export const besideWaiting = (count, target, waiting) =>
