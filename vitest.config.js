@@ -6,6 +6,9 @@ const SLOW = ["test/compatibility/*.test.ts", "test/host/local-host.test.ts"];
 /** These change something that the whole process has: its telemetry, its function app or its time zone. */
 const ALONE = ["test/service/telemetry.test.ts", "test/host/function-app.test.ts", "test/sandbox/date*.test.ts"];
 
+/** Each of these fills the machine by itself, or needs its hosts to answer within real seconds. */
+const HEAVY_FAULTS = ["test/faults/{simulation,hostile,processes,two-hosts,watches,azurite}.test.ts"];
+
 const OTHER_SUITES = ["browser", "deploy", "faults", "features", "load"].map((name) => `test/${name}/**`);
 
 const project = (name, include, options) => ({ extends: true, test: { name, include, ...options } });
@@ -19,8 +22,8 @@ export default defineConfig({
       project("alone", ALONE),
       project("features", ["test/features/*.test.ts", ...SLOW], { isolate: false }),
       project("load", ["test/load/*.test.ts"], { testTimeout: 300_000 }),
-      // Each of these fills the machine by itself.
-      project("faults", ["test/faults/*.test.ts"], { fileParallelism: false }),
+      project("faults", ["test/faults/*.test.ts"], { exclude: HEAVY_FAULTS, testTimeout: 120_000 }),
+      project("heavy-faults", HEAVY_FAULTS, { fileParallelism: false }),
       project("deploy", ["test/deploy/*.test.ts"]),
       // Each test is a whole job over several screens, with an accessibility check of each.
       project("browser", ["test/browser/*.test.ts"], { testTimeout: 180_000 }),
