@@ -18,6 +18,7 @@ import { FileStore } from "./features/files/file-store.ts";
 import { sendingFiles } from "./features/files/transfers.ts";
 import type { Incoming, Outgoing } from "./http/exchange.ts";
 import { Room } from "./kernel/commit/room.ts";
+import { BacklogThrottle } from "./kernel/execute/backlog-throttle.ts";
 import type { Kernel } from "./kernel/kernel.ts";
 import { createKernel } from "./kernel/kernel.ts";
 import { signingAssertions } from "./outbound/assertions.ts";
@@ -77,7 +78,8 @@ export function assemble(settings: Settings, store: Store, outside: Outside = {}
   const { scopes, keys, bearerTokens, auditTrail, workflows: definitions, dueHandlers } = tenancy;
   const purgeScope = (scope: ScopeId) => scopes.purge(scope);
   const room = new Room(storage.rows, scopes);
-  const fileStore = new FileStore({ ...storage, room });
+  const throttle = new BacklogThrottle();
+  const fileStore = new FileStore({ ...storage, room, throttle });
   const viaConnections = sendingViaConnections(sendingFiles(sender, fileStore), { ...storage, keyring, connectors });
   const callSender = notingOwnChanges(viaConnections, {
     ...storage,
@@ -90,6 +92,7 @@ export function assemble(settings: Settings, store: Store, outside: Outside = {}
     definitions,
     sandboxes,
     sender: callSender,
+    throttle,
     features,
     purgeScope,
     settings,

@@ -20,7 +20,7 @@ import { DueWork } from "./dispatch/due-work.ts";
 import { handlePoison } from "./dispatch/poison.ts";
 import { Sweeper } from "./dispatch/sweep.ts";
 import { BacklogThrottle } from "./execute/backlog-throttle.ts";
-import type { CallSender } from "./execute/calls.ts";
+import { type CallSender, LARGE_RESPONSES } from "./execute/calls.ts";
 import { Capacity } from "./execute/capacity.ts";
 import { Commands } from "./execute/commands.ts";
 import { Executor } from "./execute/executor.ts";
@@ -38,6 +38,7 @@ export interface KernelNeeds {
   definitions: DefinitionSource;
   sandboxes: SandboxPool;
   sender: CallSender;
+  throttle?: BacklogThrottle;
   /** Features need the kernel, so this list is filled after it is made, and before anything runs. */
   features: readonly Feature[];
   purgeScope: DispatcherNeeds["purgeScope"];
@@ -57,7 +58,7 @@ export function createKernel(needs: KernelNeeds) {
   const cleanUp = new CleanUp({ rows, store, clock, instanceRow, features });
   const quarantine = new Quarantine({ rows, store, clock, instanceRow, instances, committer, features });
 
-  const throttle = new BacklogThrottle();
+  const { throttle = new BacklogThrottle() } = needs;
   const capacity = new Capacity(settings.maxActive, throttle);
   accounts.onOutage((isAffected) => capacity.setAside(isAffected));
   const commands = new Commands({ scopes, ledgers, trees, quarantine, features });
@@ -76,7 +77,14 @@ export function createKernel(needs: KernelNeeds) {
   });
   const executor = new Executor({
     ...{ stepper, instances, committer, cleanUp, scopes, features, capacity, throttle, clock, wakeQueue },
-    ...{ sender, largeResponses: new FairSlots(8, 4), room: needs.room, workTimeoutMs, inlineStarts, stopping },
+    ...{
+      sender,
+      largeResponses: new FairSlots(LARGE_RESPONSES),
+      room: needs.room,
+      workTimeoutMs,
+      inlineStarts,
+      stopping,
+    },
   });
 
   const ownHandlers: DueHandler[] = [

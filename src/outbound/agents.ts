@@ -1,6 +1,5 @@
 // Opens and pools connections, each to an address that the guard allows.
 import { createHash } from "node:crypto";
-import { lookup } from "node:dns";
 import { isIP, type LookupFunction, type Socket } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { LRUCache } from "lru-cache";
@@ -8,10 +7,14 @@ import { Agent, buildConnector } from "undici";
 import { toJson } from "../base/json.ts";
 import type { ClientCertificate } from "../engine/http/proofs.ts";
 import { type Exemption, mayConnect, withoutBrackets } from "./guard.ts";
+import { Names } from "./names.ts";
 
 const CONNECT_TIMEOUT_MS = 30_000;
 /** How many client certificates a worker keeps connections for. The one that was used longest ago makes room. */
 const MAX_IDENTITIES = 200;
+
+/** One for the process, as its threads are. */
+const names = new Names();
 
 export class RefusedAddress extends Error {
   constructor(host: string) {
@@ -33,10 +36,13 @@ function guardedConnector(exemptions: readonly Exemption[], secureContext?: Secu
     const port = Number(options.port) || (options.protocol === "https:" ? 443 : 80);
     if (isIP(host) && !mayConnect(exemptions, host, host, port)) return callback(new RefusedAddress(host), null);
     const guardedLookup: LookupFunction = (name, wanted, done) =>
-      lookup(name, { ...wanted, all: true }, (error, found) => {
-        const allowed = error ? [] : found.filter(({ address }) => mayConnect(exemptions, host, address, port));
-        done(error ?? (allowed.length === 0 ? new RefusedAddress(host) : null), allowed);
-      });
+      void names.lookUp(name, wanted).then(
+        (found) => {
+          const allowed = found.filter(({ address }) => mayConnect(exemptions, host, address, port));
+          done(allowed.length === 0 ? new RefusedAddress(host) : null, allowed);
+        },
+        (error) => done(error, []),
+      );
     const connect = buildConnector({
       secureContext,
       lookup: guardedLookup,

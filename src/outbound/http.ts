@@ -7,6 +7,7 @@ import { MAX_VALUE_BYTES, MIB } from "../language/sizes.ts";
 import { Agents, codeOf, RefusedAddress, Unreachable } from "./agents.ts";
 import { type Chunks, decompressed } from "./content-encoding.ts";
 import type { Exemption } from "./guard.ts";
+import { OwnWaits } from "./own-waits.ts";
 import { tlsFailure } from "./tls-failures.ts";
 
 const LARGE_BYTES = 256 * 1024;
@@ -18,8 +19,10 @@ export interface Upload {
 
 export interface Sending {
   signal?: AbortSignal;
-  /** A large response is read into memory once this lets it. */
-  beforeLarge?(): Promise<void>;
+  /** A large response, of at most so many bytes, is read into memory once this lets it. */
+  beforeLarge?(bytes: number): Promise<void>;
+  /** The request's time limit stands still during these. */
+  waits?: OwnWaits;
   /** The bytes of the request's `parts`. */
   upload?: Upload;
   /** Takes the body of a successful response, in place of memory. */
@@ -49,14 +52,19 @@ export async function readResponse(
   }
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for await (const chunk of decompressed(body, codingsOf(headers["content-encoding"]) ?? [])) {
+  const codings = codingsOf(headers["content-encoding"]) ?? [];
+  const mostBytes = Math.min(
+    (codings.length === 0 && Number(headers["content-length"])) || MAX_VALUE_BYTES,
+    MAX_VALUE_BYTES,
+  );
+  for await (const chunk of decompressed(body, codings)) {
     chunks.push(chunk);
     length += chunk.length;
     if (length > MAX_VALUE_BYTES) {
       const detail = `The response is larger than ${MAX_VALUE_BYTES / MIB} MiB.`;
       return { kind: "failure", cause: "too-large", detail };
     }
-    if (length > LARGE_BYTES) await beforeLarge?.();
+    if (length > LARGE_BYTES) await beforeLarge?.(mostBytes);
   }
   return { kind: "response", status, headers, body: Buffer.concat(chunks).toString("base64") };
 }
@@ -100,7 +108,7 @@ export function createSender(exemptions: readonly Exemption[]): Sender {
       const { origin, pathname, search } = new URL(url);
       const abort = new AbortController();
       const giveUp = () => abort.abort();
-      const timer = setTimeout(giveUp, timeoutMs);
+      const cancelTimeout = (sending.waits ?? new OwnWaits()).setTimeout(giveUp, timeoutMs);
       sending.signal?.addEventListener("abort", giveUp);
       try {
         // undici would repeat an idempotent request on a new connection, which no quota had counted.
@@ -126,7 +134,7 @@ export function createSender(exemptions: readonly Exemption[]): Sender {
           detail: `There was no full answer within ${timeoutMs / 1000} seconds.`,
         };
       } finally {
-        clearTimeout(timer);
+        cancelTimeout();
         sending.signal?.removeEventListener("abort", giveUp);
       }
     },

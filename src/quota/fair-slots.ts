@@ -4,37 +4,63 @@ export function tenantOf(scope: string): string {
 }
 
 export type Release = () => void;
-type Waiter = (release: Release) => void;
 
-/** A fixed number of slots, handed to waiting tenants in rotation, and within a tenant to its scopes in rotation. */
+interface Waiter {
+  amount: number;
+  serve(release: Release): void;
+}
+
+export interface Shares {
+  total?: number;
+  perTenant?: number;
+  /** The last so many go only to tenants that hold little, so that a few busy or stuck tenants cannot take them all. */
+  kept?: number;
+  /** If no waiter has been served for this long, the next tenant that holds nothing is served beyond the total. */
+  stuckMs?: number;
+}
+
+/** A tenant holds little if this many times as much is free. */
+const LITTLE = 8;
+
+/**
+ * Something of which a worker has a fixed amount, such as slots or bytes. It is handed to waiting tenants in rotation,
+ * and within a tenant to its scopes in rotation. The last amount that is taken may reach past a limit, so that small
+ * amounts cannot starve a large one.
+ */
 export class FairSlots {
   readonly #perTenant: number;
+  readonly #kept: number;
+  readonly #stuckMs?: number;
   readonly #held = new Map<string, number>();
   /** Maps keep insertion order, so moving an entry to the end makes it the last to be served. */
   readonly #waiting = new Map<string, Map<string, Waiter[]>>();
   #free: number;
+  #stuckTimer?: NodeJS.Timeout;
 
-  constructor(total: number, perTenant = total) {
+  constructor({ total = Number.POSITIVE_INFINITY, perTenant = total, kept = 0, stuckMs }: Shares) {
     this.#free = total;
     this.#perTenant = perTenant;
+    this.#kept = kept;
+    this.#stuckMs = stuckMs;
   }
 
-  tryAcquire(scope: string): Release | undefined {
+  tryAcquire(scope: string, amount = 1): Release | undefined {
     const tenant = tenantOf(scope);
-    return this.#hasRoom(tenant) ? this.#take(tenant) : undefined;
+    return this.#hasRoom(tenant) ? this.#take(tenant, amount) : undefined;
   }
 
   /** With a signal, it gives undefined if that fires first. */
   acquire(scope: string): Promise<Release>;
-  acquire(scope: string, signal: AbortSignal): Promise<Release | undefined>;
-  acquire(scope: string, signal?: AbortSignal): Promise<Release | undefined> {
+  acquire(scope: string, signal: AbortSignal, amount?: number): Promise<Release | undefined>;
+  acquire(scope: string, signal?: AbortSignal, amount = 1): Promise<Release | undefined> {
     return new Promise((resolve) => {
       if (signal?.aborted) return resolve(undefined);
       const tenant = tenantOf(scope);
+      if (this.#hasRoom(tenant)) return resolve(this.#take(tenant, amount));
       const scopes = this.#waiting.get(tenant) ?? new Map<string, Waiter[]>();
       const waiters = scopes.get(scope) ?? [];
       const leave = () => {
-        waiters.splice(waiters.indexOf(serve), 1);
+        waiters.splice(waiters.indexOf(waiter), 1);
         if (waiters.length === 0) scopes.delete(scope);
         if (scopes.size === 0) this.#waiting.delete(tenant);
         resolve(undefined);
@@ -43,22 +69,28 @@ export class FairSlots {
         signal?.removeEventListener("abort", leave);
         resolve(release);
       };
+      const waiter = { amount, serve };
       signal?.addEventListener("abort", leave);
-      waiters.push(serve);
+      waiters.push(waiter);
       this.#waiting.set(tenant, scopes.set(scope, waiters));
-      this.#handOut();
+      this.#watchForStuck();
     });
   }
 
   #hasRoom(tenant: string): boolean {
-    return this.#free > 0 && (this.#held.get(tenant) ?? 0) < this.#perTenant;
+    const held = this.#held.get(tenant) ?? 0;
+    return held < this.#perTenant && this.#free > Math.min(this.#kept, held * LITTLE);
   }
 
-  #take(tenant: string): Release {
-    this.#count(tenant, 1);
+  #take(tenant: string, amount: number): Release {
+    this.#count(tenant, amount);
     return () => {
-      this.#count(tenant, -1);
-      this.#handOut();
+      this.#count(tenant, -amount);
+      for (const waiting of this.#waiting.keys()) {
+        if (this.#free <= 0) break;
+        if (this.#hasRoom(waiting)) this.#serve(waiting);
+      }
+      this.#watchForStuck();
     };
   }
 
@@ -69,17 +101,28 @@ export class FairSlots {
     else this.#held.set(tenant, held);
   }
 
-  #handOut(): void {
-    for (const [tenant, scopes] of this.#waiting) {
-      if (this.#free === 0) return;
-      const [first] = scopes;
-      if (first === undefined || !this.#hasRoom(tenant)) continue;
-      const [scope, waiters] = first;
-      waiters.shift()?.(this.#take(tenant));
-      scopes.delete(scope);
-      if (waiters.length > 0) scopes.set(scope, waiters);
-      this.#waiting.delete(tenant);
-      if (scopes.size > 0) this.#waiting.set(tenant, scopes);
-    }
+  #serve(tenant: string): void {
+    const scopes = this.#waiting.get(tenant);
+    const [[scope, waiters] = []] = scopes ?? [];
+    const waiter = waiters?.shift();
+    if (!scopes || scope === undefined || !waiters || !waiter) return;
+    waiter.serve(this.#take(tenant, waiter.amount));
+    scopes.delete(scope);
+    if (waiters.length > 0) scopes.set(scope, waiters);
+    this.#waiting.delete(tenant);
+    if (scopes.size > 0) this.#waiting.set(tenant, scopes);
+    clearTimeout(this.#stuckTimer);
+    this.#stuckTimer = undefined;
+  }
+
+  #watchForStuck(): void {
+    if (this.#stuckMs === undefined || this.#free > 0 || this.#waiting.size === 0) return;
+    this.#stuckTimer ??= setTimeout(() => {
+      this.#stuckTimer = undefined;
+      const shutOut = [...this.#waiting.keys()].find((tenant) => !this.#held.has(tenant));
+      if (shutOut === undefined) return;
+      this.#serve(shutOut);
+      this.#watchForStuck();
+    }, this.#stuckMs);
   }
 }

@@ -1,8 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import { toJson } from "../base/json.ts";
-import { FairSlots } from "../quota/fair-slots.ts";
+import { FairSlots, tenantOf } from "../quota/fair-slots.ts";
+import { Sightings } from "../quota/sightings.ts";
+import { Processes } from "./processes.ts";
 import type { Job, Order, Reply, ReportOf, Texts } from "./protocol.ts";
-import { type Death, Sandbox } from "./sandbox.ts";
+import type { Death, Sandbox } from "./sandbox.ts";
 
 /** A tenant may use fewer sandboxes than there are, so that its runaway steps always leave one for other tenants. */
 const SANDBOXES = 3;
@@ -14,6 +17,9 @@ const MAX_BATCH = 64;
  * used. On a busy machine every job takes long, and starting more sandboxes would only make it busier.
  */
 const SPREAD_EVERY_MS = 150;
+/** A scope counts as slow for this long after a slow job, and a tenant as present for this long after any job. */
+const SLOW_FOR_MS = 10_000;
+const PRESENT_FOR_MS = 2000;
 
 export type Outcome<Report> = { kind: "done"; report: Report; cpuMs: number } | Exclude<Death, { kind: "lost" }>;
 
@@ -26,26 +32,34 @@ interface Waiting {
   settle(reply: Reply<unknown> | Death | undefined): void;
 }
 
+interface Line {
+  waiting: Waiting[];
+  drains: number;
+}
+
 /**
  * Runs jobs in sandboxes. A scope's waiting jobs are sent as one batch, since a message costs more than most slices.
  */
 export class SandboxPool {
-  readonly #size: number;
+  readonly #processes: Processes;
   readonly #slots: FairSlots;
-  readonly #busy = new Set<Sandbox>();
-  readonly #lines = new Map<string, { waiting: Waiting[]; drains: number }>();
-  #idle: Sandbox[] = [];
+  /** Beside other tenants, the scopes with slow jobs need one of these too, and so cannot take every sandbox together. */
+  readonly #slowSlots: FairSlots;
+  readonly #slowScopes = new LRUCache<string, true>({ max: 1000, ttl: SLOW_FOR_MS });
+  /** The sandboxes that are running a slow job now, each with its tenant. */
+  readonly #slowJobs = new Map<Sandbox, string>();
+  readonly #seen = new Sightings();
+  readonly #lines = new Map<string, Line>();
   #isClosed = false;
 
   constructor(size = SANDBOXES) {
-    this.#size = size;
-    this.#slots = new FairSlots(size, SANDBOXES_PER_TENANT);
+    this.#processes = new Processes(size);
+    this.#slots = new FairSlots({ total: size, perTenant: SANDBOXES_PER_TENANT, kept: 1 });
+    this.#slowSlots = new FairSlots({ total: Math.max(size - 1, 1), perTenant: 1 });
   }
 
-  /** Starts a sandbox ahead of need, since a start takes longer than most slices. */
   warm(): void {
-    this.#idle = this.#idle.filter((sandbox) => sandbox.isAlive);
-    if (!this.#isClosed && this.#idle.length === 0 && this.#busy.size < this.#size) this.#idle.push(new Sandbox());
+    this.#processes.warm();
   }
 
   async run<J extends Job>(
@@ -68,10 +82,11 @@ export class SandboxPool {
 
   close(): void {
     this.#isClosed = true;
-    for (const sandbox of [...this.#idle, ...this.#busy]) sandbox.stop();
+    this.#processes.close();
   }
 
   #ask(scope: string, order: Order): Promise<unknown> {
+    this.#seen.note(tenantOf(scope));
     return new Promise((settle) => {
       const line = this.#lines.get(scope) ?? { waiting: [], drains: 0 };
       this.#lines.set(scope, line);
@@ -80,48 +95,54 @@ export class SandboxPool {
     });
   }
 
-  async #drain(scope: string, line: { waiting: Waiting[]; drains: number }): Promise<void> {
+  async #drain(scope: string, line: Line): Promise<void> {
     line.drains++;
     // Lets the jobs that this turn of the event loop is about to make join the batch.
     await nextTurn();
     while (line.waiting.length > 0) {
+      const isAside = this.#slowScopes.has(scope) && this.#isCrowded(tenantOf(scope));
+      const releaseSlow = isAside ? await this.#slowSlots.acquire(scope) : undefined;
       const release = await this.#slots.acquire(scope);
-      let slow: NodeJS.Timeout | undefined;
-      const spread = () => {
-        this.warm();
-        if (line.waiting.length > 0 && line.drains < SANDBOXES_PER_TENANT) void this.#drain(scope, line);
-        slow = setTimeout(spread, SPREAD_EVERY_MS);
-      };
-      const onSlow = () => slow ?? spread();
-      // Texts can be large, so an order that carries some ends its batch.
-      const count = line.waiting.findIndex(({ order }) => Object.keys(order.texts).length > 0) + 1 || MAX_BATCH;
-      const unserved = await this.#serve(line.waiting.splice(0, Math.min(count, MAX_BATCH)), onSlow);
-      line.waiting.unshift(...unserved);
-      clearTimeout(slow);
+      if (line.waiting.length > 0) await this.#serve(scope, line, isAside);
       release();
+      releaseSlow?.();
     }
     if (--line.drains === 0) this.#lines.delete(scope);
   }
 
-  /** Gives back the jobs that got no reply. They are pure, so running one again does no harm. */
-  async #serve(batch: Waiting[], onSlow: () => void): Promise<Waiting[]> {
-    if (batch.length > 0) this.warm();
-    // The one used last has the warmest caches.
-    const sandbox = this.#isClosed || batch.length === 0 ? undefined : this.#idle.pop();
-    if (sandbox === undefined) {
-      for (const { settle } of batch) settle(undefined);
-      return [];
-    }
-    this.#busy.add(sandbox);
-    const replies = await sandbox.ask(
-      batch.map(({ order }) => order),
-      onSlow,
+  #isCrowded(tenant: string): boolean {
+    return (
+      this.#seen.msSinceOtherThan(tenant) < PRESENT_FOR_MS ||
+      [...this.#slowJobs.values()].some((each) => each !== tenant)
     );
-    this.#busy.delete(sandbox);
-    // A tenant whose step killed a sandbox may well send another such step, so the spare for others is started now.
-    if (sandbox.isAlive) this.#idle.push(sandbox);
-    else if (!this.#isClosed) this.#idle.unshift(new Sandbox());
+  }
+
+  /** Runs the next batch. Jobs that get no reply go back in line. They are pure, so running one again does no harm. */
+  async #serve(scope: string, line: Line, isAside: boolean): Promise<void> {
+    const tenant = tenantOf(scope);
+    // Texts can be large, so an order that carries some ends its batch.
+    const count = line.waiting.findIndex(({ order }) => Object.keys(order.texts).length > 0) + 1 || MAX_BATCH;
+    const batch = line.waiting.splice(0, Math.min(count, MAX_BATCH));
+    for (const [other, owner] of this.#slowJobs) if (owner !== tenant) other.lower();
+    this.#slowScopes.purgeStale();
+    if (this.#slowScopes.size === 0) this.#processes.stopLowered();
+    const sandbox = this.#processes.take({ isLowered: isAside });
+    if (sandbox === undefined) return void batch.map(({ settle }) => settle(undefined));
+
+    let spreading: NodeJS.Timeout | undefined;
+    const spread = () => {
+      this.#slowScopes.set(scope, true);
+      this.#slowJobs.set(sandbox, tenant);
+      this.warm();
+      if (line.waiting.length > 0 && line.drains < SANDBOXES_PER_TENANT) void this.#drain(scope, line);
+      spreading = setTimeout(spread, SPREAD_EVERY_MS);
+    };
+    const orders = batch.map(({ order }) => order);
+    const replies = await sandbox.ask(orders, () => spreading ?? spread());
+    clearTimeout(spreading);
+    this.#slowJobs.delete(sandbox);
+    this.#processes.giveBack(sandbox);
     for (const [place, reply] of replies) batch[place]?.settle(reply);
-    return batch.filter((_waiting, place) => !replies.has(place));
+    line.waiting.unshift(...batch.filter((_waiting, place) => !replies.has(place)));
   }
 }

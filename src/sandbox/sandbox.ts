@@ -1,7 +1,9 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
+import { constants, getPriority, setPriority } from "node:os";
 import { text } from "node:stream/consumers";
 import { fromJson, toJson } from "../base/json.ts";
+import { logProblem } from "../base/log.ts";
 import { type Order, overrun, type Replies, type Reply } from "./protocol.ts";
 import { SLOW_JOB_FD } from "./watchdog.ts";
 
@@ -19,6 +21,7 @@ const suspects = new WeakSet<object>();
 /** One child process. It sees no settings, and its death harms only the job it was running. */
 export class Sandbox<Sent extends object = Order> {
   isAlive = true;
+  isLowered = false;
   readonly #child: ChildProcess;
   readonly #ready: Promise<unknown>;
   #death?: Death;
@@ -64,6 +67,19 @@ export class Sandbox<Sent extends object = Order> {
     if (answer.kind === "overrun") return new Map([[answer.place, answer]]);
     for (const order of sent) suspects.add(order);
     return new Map(sent.length === 1 ? [[0, answer]] : []);
+  }
+
+  /** Lets the worker's other processes have the CPU first. */
+  lower(): void {
+    const { pid } = this.#child;
+    if (this.isLowered || !this.isAlive || pid === undefined) return;
+    this.isLowered = true;
+    const { PRIORITY_BELOW_NORMAL, PRIORITY_LOW } = constants.priority;
+    try {
+      setPriority(pid, Math.min(getPriority() + PRIORITY_BELOW_NORMAL, PRIORITY_LOW));
+    } catch (error) {
+      logProblem("priority-not-lowered", {}, String(error));
+    }
   }
 
   stop(): void {

@@ -1,10 +1,18 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BacklogThrottle } from "../../src/kernel/execute/backlog-throttle.ts";
+import { Capacity } from "../../src/kernel/execute/capacity.ts";
 import { FairSlots } from "../../src/quota/fair-slots.ts";
 
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+function useFakeTime(toFake) {
+  vi.useFakeTimers({ toFake });
+  onTestFinished(() => vi.useRealTimers());
+}
+
 test("slots go to tenants in turn, however many scopes each has", async () => {
-  const slots = new FairSlots(1);
+  const slots = new FairSlots({ total: 1 });
   const order = [];
   const release = slots.tryAcquire("first");
   const waits = ["a.x", "a.y", "a.z", "b", "b"].map(async (scope) => {
@@ -17,19 +25,73 @@ test("slots go to tenants in turn, however many scopes each has", async () => {
   expect(order).toEqual(["a.x", "b", "a.y", "b", "a.z"]);
 });
 
-test.each([
-  ["another tenant on a busy thread", "b", true, 3],
-  ["another tenant on an idle thread", "b", false, 10],
-  ["its own child on a busy thread", "a.x", true, 10],
-])("beside %s, a backlog takes so many steps at once", async (_name, neighbour, isBusy, most) => {
-  const way = new BacklogThrottle(() => isBusy);
-  for (const scope of [neighbour, "a", "a"]) way.notePresent(scope);
-  let active = 0;
-  const step = async () => {
-    const seen = ++active;
+test("tenants that take all they can leave some for the next", () => {
+  const slots = new FairSlots({ total: 128, perTenant: 64, kept: 32 });
+  const taken = times(6, (tenant) => times(200, () => slots.tryAcquire(`t${tenant}`)).filter(Boolean).length);
+  expect(taken).toEqual([64, 32, 4, 4, 3, 3]);
+});
+
+test("when nothing is given back, a tenant that holds nothing is served all the same, and no other", async () => {
+  useFakeTime(["setTimeout", "clearTimeout"]);
+  const slots = new FairSlots({ total: 2, stuckMs: 1000 });
+  const served = [];
+  for (const scope of ["a", "b", "a", "b", "c", "c", "d"]) void slots.acquire(scope).then(() => served.push(scope));
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(served).toEqual(["a", "b", "c"]);
+  await vi.runAllTimersAsync();
+  expect(served).toEqual(["a", "b", "c", "d"]);
+});
+
+test("three tenants with many scopes cannot take all of a worker's slots", () => {
+  const capacity = new Capacity(200, new BacklogThrottle());
+  const take = (id) => capacity.tryAcquire({ id, limits: { maxActive: 15 } });
+  for (const tenant of ["a", "b", "c"]) times(300, (index) => take(`${tenant}.s${index}`));
+  expect(take("quiet")).toBeDefined();
+});
+
+describe("a backlog", () => {
+  function backlogBeside(neighbour, { running = 1, isBusy = false } = {}) {
+    useFakeTime(["Date"]);
+    const way = new BacklogThrottle(() => isBusy);
+    times(running, () => way.enter(neighbour));
+    times(10, () => way.enter("a"));
+    return way;
+  }
+
+  /** How many of ten steps are under way together, before any time has passed. */
+  async function stepsAtOnce(way) {
+    let begun = 0;
+    times(10, () => way.giveWay("a", () => new Promise(() => begun++)));
     await nextTurn();
-    active--;
-    return seen;
-  };
-  expect(Math.max(...(await Promise.all(Array.from({ length: 10 }, () => way.giveWay("a", step)))))).toBe(most);
+    vi.advanceTimersByTime(1000);
+    return begun;
+  }
+
+  test.each([
+    ["another tenant on a busy thread", "b", true, 3],
+    ["another tenant on an idle thread", "b", false, 10],
+    ["its own child on a busy thread", "a.x", true, 10],
+  ])("beside %s, takes so many steps at once", async (_name, neighbour, isBusy, most) => {
+    const way = backlogBeside(neighbour, { isBusy });
+    vi.advanceTimersByTime(500);
+    expect(await stepsAtOnce(way)).toBe(most);
+  });
+
+  test("rests while a quiet tenant is at work, and goes on when that is over", async () => {
+    const way = backlogBeside("b");
+    let done = 0;
+    const steps = times(10, () => way.giveWay("a", async () => done++));
+    await nextTurn();
+    expect(done).toBe(3);
+    vi.advanceTimersByTime(30);
+    await Promise.all(steps);
+    expect(done).toBe(10);
+  });
+
+  test("does not rest for another backlog", async () => {
+    const way = backlogBeside("b", { running: 10 });
+    vi.advanceTimersByTime(100);
+    way.enter("b")();
+    expect(await stepsAtOnce(way)).toBe(10);
+  });
 });

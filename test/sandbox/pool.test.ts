@@ -1,8 +1,13 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { getPriority } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { SandboxPool } from "../../src/sandbox/pool.ts";
 import { useService } from "../support/service.js";
 
 const { weir } = useService();
+
+const situation = { nowMs: 0, pausedMs: 0, scope: "", instance: { id: "", createdAtMs: 0 }, seed: "", variables: {} };
 
 const sandboxesOf = (pid) =>
   readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8")
@@ -14,4 +19,18 @@ test.runIf(process.platform === "linux")("a sandbox that a step kills is replace
   const { suspension } = await scope.run("do: [{spin: {set: '${ last(range(1e12)) }'}}]");
   expect(suspension.reason).toBe("step-cpu");
   expect(sandboxesOf(weir.pid)).toHaveLength(2);
+});
+
+test("two tenants' runaway steps leave a sandbox for a third, and get a lower priority", async () => {
+  const spin = { kind: "evaluate", expression: "last(range(1e12))", input: null, variables: {}, situation };
+  const pool = new SandboxPool();
+  onTestFinished(() => pool.close());
+  await Promise.all(["a", "b"].map((scope) => pool.run(scope, spin, 300)));
+  const spinning = ["a", "a", "b", "b"].map((scope) => pool.run(scope, spin, 600_000).catch(() => "stopped"));
+  await sleep(600);
+  expect((await pool.run("c", { ...spin, expression: "1 + 1" }, 1000)).report).toEqual({ ok: true, value: 2 });
+  if (process.platform === "linux")
+    expect(sandboxesOf(process.pid).filter((pid) => getPriority(Number(pid)) > getPriority())).toHaveLength(2);
+  pool.close();
+  expect(await Promise.all(spinning)).toEqual(Array(4).fill("stopped"));
 });

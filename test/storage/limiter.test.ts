@@ -70,13 +70,23 @@ describe("calls that wait in line", () => {
   });
 
   test("are refused within one deadline when only their own partition is silent", async () => {
-    ask(64 * 20, "b", 1000);
-    expect(await endings(ask(600, "a", 1e6))).toEqual(["refused after 10 s"]);
+    const silent = ask(600, "a", 1e6);
+    ask(32 * 20, "b", 1000);
+    expect(await endings(silent)).toEqual(["refused after 10 s"]);
   });
 
   test("keep their own deadline behind calls that have a longer one", async () => {
     ask(64, "a", 1e6, { timeoutMs: 60_000 });
     expect(await endings(ask(1, "a", 1000))).toEqual(["refused after 10 s"]);
+  });
+
+  test.each([
+    [2, "answered after 0.01 s"],
+    [10, "answered after 0.01 s"],
+    [22, expect.stringMatching(/^answered after [01]\./)],
+  ])("are served beside %i silent partitions", async (count, ending) => {
+    for (let index = 0; index < count; index++) ask(64, `silent${index}`, 1e6);
+    expect(await endings(ask(1, "healthy", 10))).toEqual([ending]);
   });
 
   test("outlast other tenants' failures, and a malformed call of their own", async () => {
@@ -85,7 +95,7 @@ describe("calls that wait in line", () => {
     await vi.advanceTimersByTimeAsync(9000);
     const malformed = Object.assign(new Error("Malformed"), { statusCode: 400 });
     const first = line.send("c", () => Promise.reject(malformed)).catch((error) => error);
-    expect(await endings(ask(65, "c", 1000))).toEqual(["answered after 2 s", "answered after 3 s"]);
+    expect(await endings(ask(65, "c", 1000))).toEqual(["answered after 1 s", "answered after 2 s"]);
     expect(await first).toBe(malformed);
   });
 

@@ -63,7 +63,7 @@ const report = z.object({
 
 export function importRoute(needs: Pick<Storage, "rows" | "ledgers" | "clock"> & { sandboxes: SandboxPool }) {
   const jobs = new MeteredJobs(needs, { name: "(imports)", atOnce: 1 });
-  const slots = new FairSlots(IMPORTS_AT_ONCE, 1);
+  const slots = new FairSlots({ total: IMPORTS_AT_ONCE, perTenant: 1 });
 
   /** The importers are large and seldom used, so neither the host nor the shared sandboxes load them. */
   async function importApart(scope: Scope, upload: Upload): Promise<UploadReport> {

@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { logProblem } from "../../base/log.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { Room } from "../../kernel/commit/room.ts";
+import type { BacklogThrottle } from "../../kernel/execute/backlog-throttle.ts";
 import { FILE_ID_PREFIX, type StoredFile } from "../../language/file.ts";
 import { MAX_FILE_BYTES, MIB } from "../../language/sizes.ts";
 import { DAY_MS, HOUR_MS } from "../../quota/window.ts";
@@ -20,12 +21,14 @@ import { type FileRecord, fileFolder, fileRow, holderRow } from "./rows.ts";
 /** Stored files depend on this size. */
 const BLOB_BYTES = MIB;
 const CHUNK_BYTES = 64 * 1024;
+/** While a quiet tenant is at work, each blob of a file after its first is followed by this much rest. */
+const BLOB_REST_MS = 60;
 
 /** How long a file may take to be written, and then to reach the commit of the instance that asked for it. */
 export const HAND_OVER_MS = HOUR_MS;
 export const UPLOAD_LIFE_MS = DAY_MS;
 
-/** Runs one call to storage. A caller that can wait out an outage repeats the call. */
+/** Runs one wait on Weir's side, such as a call to storage. A caller that can wait out an outage repeats the call. */
 export type Patience = <T>(call: () => Promise<T>) => Promise<T>;
 const once: Patience = (call) => call();
 
@@ -76,6 +79,7 @@ async function* inBlobs(chunks: Chunks): AsyncGenerator<Buffer> {
 
 interface Needs extends Pick<Storage, "rows" | "store" | "clock"> {
   room?: Room;
+  throttle?: Pick<BacklogThrottle, "pace">;
 }
 
 export class FileStore {
@@ -106,6 +110,7 @@ export class FileStore {
       else await patiently(() => rows.update(scope, fileRow, id, (file) => file ?? begun));
       let size = 0;
       for await (const bytes of inBlobs(chunks)) {
+        if (size > 0) await patiently(() => this.#giveWay(scope));
         const name = fileFolder(scope, id) + size / BLOB_BYTES;
         size += bytes.length - SEAL_BYTES;
         requireFileSize(size);
@@ -132,9 +137,11 @@ export class FileStore {
     const file = (await patiently(() => rows.read(scope, fileRow, id)))?.value;
     if (file?.state !== "whole") throw noSuchFile(id);
     const { name, contentType, size, key, owner } = file;
+    const giveWay = () => this.#giveWay(scope);
     async function* chunks(start = 0, end = size) {
       const [keyring, buffer] = [new Keyring(key), newBlobBuffer()];
       for (let index = Math.floor(start / BLOB_BYTES); index * BLOB_BYTES < end; index++) {
+        if (index > 0) await patiently(giveWay);
         const blob = await patiently(() => store.getBlob(fileFolder(scope, id) + index, buffer));
         if (blob === undefined) throw noSuchFile(id);
         requireKnownFormat(blob.format, `The file ${id}`);
@@ -168,5 +175,9 @@ export class FileStore {
     const { rows, store } = this.#needs;
     while (!(await purgePage(store, scope, keysUnder(rowKey(holderRow, `${id}|`)), fileFolder(scope, id))));
     await rows.update(scope, fileRow, id, () => undefined);
+  }
+
+  async #giveWay(scope: ScopeId): Promise<void> {
+    await this.#needs.throttle?.pace(scope, BLOB_REST_MS);
   }
 }

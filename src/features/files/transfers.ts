@@ -6,7 +6,8 @@ import type { OutboundRequest, OutboundResult } from "../../engine/exchange.ts";
 import type { CallSender } from "../../kernel/execute/calls.ts";
 import { MAX_FILE_BYTES, MIB } from "../../language/sizes.ts";
 import type { Sender, Sending, Upload } from "../../outbound/http.ts";
-import type { Release } from "../../quota/fair-slots.ts";
+import { OwnWaits } from "../../outbound/own-waits.ts";
+import type { Release, Shares } from "../../quota/fair-slots.ts";
 import { FairSlots } from "../../quota/fair-slots.ts";
 import { Unreadable } from "../../storage/row-store.ts";
 import { Outage, type ScopeId } from "../../storage/store.ts";
@@ -15,7 +16,7 @@ import { type Chunks, type FileStore, HAND_OVER_MS, type Patience, requireFileSi
 import { nameInDisposition } from "./labels.ts";
 
 /** A worker moves so many large files at once, and so many for one tenant. Each holds a few MiB of memory. */
-const [LARGE_TRANSFERS, PER_TENANT] = [64, 16];
+const LARGE_TRANSFERS: Shares = { total: 64, perTenant: 16, kept: 24, stuckMs: 1000 };
 const LARGE_BYTES = 256 * 1024;
 /** About a minute of pauses. */
 const MAX_TRIES = 35;
@@ -35,13 +36,15 @@ class Transfer {
   readonly #slots: FairSlots;
   readonly #scope: ScopeId;
   readonly #dropped: AbortSignal;
+  readonly #waits: OwnWaits;
   #slot?: Promise<Release | undefined>;
 
-  constructor(fileStore: FileStore, slots: FairSlots, scope: ScopeId, dropped: AbortSignal) {
+  constructor(fileStore: FileStore, slots: FairSlots, scope: ScopeId, dropped: AbortSignal, waits = new OwnWaits()) {
     this.#fileStore = fileStore;
     this.#slots = slots;
     this.#scope = scope;
     this.#dropped = dropped;
+    this.#waits = waits;
   }
 
   async upload(parts: NonNullable<OutboundRequest["parts"]>): Promise<Upload> {
@@ -111,17 +114,17 @@ class Transfer {
 
   async #admit(bytes: number): Promise<void> {
     if (bytes <= LARGE_BYTES) return;
-    this.#slot ??= this.#slots.acquire(this.#scope, this.#dropped);
+    this.#slot ??= this.#waits.during(this.#slots.acquire(this.#scope, this.#dropped));
     await this.#slot;
   }
 
   readonly #patiently: Patience = async (call) => {
     for (let tries = 1; ; tries++) {
       try {
-        return await call();
+        return await this.#waits.during(call());
       } catch (error) {
         if (!(error instanceof Outage) || tries === MAX_TRIES || this.#dropped.aborted) throw error;
-        await sleep(Math.min(50 * 2 ** tries, 2000));
+        await this.#waits.during(sleep(Math.min(50 * 2 ** tries, 2000)));
       }
     }
   };
@@ -134,12 +137,12 @@ function resultOf(problem: Refusal | Outage): OutboundResult | undefined {
 }
 
 export function sendingFiles(sender: Pick<Sender, "send">, fileStore: FileStore): CallSender {
-  const slots = new FairSlots(LARGE_TRANSFERS, PER_TENANT);
+  const slots = new FairSlots(LARGE_TRANSFERS);
   return {
     async send(scope, request, sending) {
       const { parts, saveAs } = request;
       if (parts === undefined && saveAs === undefined) return sender.send(request, sending);
-      const transfer = new Transfer(fileStore, slots, scope, sending.signal);
+      const transfer = new Transfer(fileStore, slots, scope, sending.signal, sending.waits);
       try {
         const upload = parts && (await transfer.upload(parts));
         if (sending.signal.aborted) return undefined;

@@ -1,8 +1,10 @@
 import { logProblem } from "../../base/log.ts";
 import { startSpan } from "../../base/telemetry.ts";
 import type { OutboundRequest, OutboundResult } from "../../engine/exchange.ts";
+import { MIB } from "../../language/sizes.ts";
 import type { Sending } from "../../outbound/http.ts";
-import type { FairSlots } from "../../quota/fair-slots.ts";
+import { OwnWaits } from "../../outbound/own-waits.ts";
+import type { FairSlots, Shares } from "../../quota/fair-slots.ts";
 import type { Clock } from "../../storage/clock.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { Answer, RequestLabel } from "../instance/answers.ts";
@@ -10,10 +12,16 @@ import { isSameAttempt, labelOf } from "../instance/answers.ts";
 import type { Claim, Instance } from "../instance/record.ts";
 import type { Passes } from "./passes.ts";
 
+/** The bytes of large responses that a worker holds, from their arrival until their commit. */
+export const LARGE_RESPONSES: Shares = { total: 32 * MIB, perTenant: 12 * MIB, kept: 16 * MIB, stuckMs: 1000 };
+
 interface Call {
   claim: Claim;
   label: RequestLabel;
   abort: AbortController;
+  waits: OwnWaits;
+  /** How much of the waits has been added to the task's own timeout, and how much the step under way would add. */
+  excused: { committedMs: number; offeredMs: number };
   answer?: Answer;
 }
 
@@ -59,6 +67,16 @@ export class Calls {
     return [...this.#calls.values()].flatMap(({ answer }) => answer ?? []).sort((a, b) => a.atMs - b.atMs);
   }
 
+  /** By bookmark, how much later the tasks' own timeouts should be, because Weir has made their calls wait. */
+  offerExtensions(): Map<number, number> {
+    const extensions = new Map<number, number>();
+    for (const { claim, waits, excused } of this.#calls.values()) {
+      excused.offeredMs = Math.max(waits.excusedMs - excused.committedMs, 0);
+      if (excused.offeredMs > 0) extensions.set(claim.bookmark, excused.offeredMs);
+    }
+    return extensions;
+  }
+
   /**
    * Brings the calls in line with a committed instance: sends what it shows as ours and unsent, and breaks off what is
    * no longer ours. Going by the stored claims also covers a commit that landed although it reported failure.
@@ -67,7 +85,9 @@ export class Calls {
     const own = new Map(
       instance?.claims.filter(({ owner }) => owner === this.#owner).map((claim) => [idOf(claim), claim]),
     );
-    for (const [id, { claim, abort, answer }] of this.#calls) {
+    for (const [id, { claim, abort, answer, excused }] of this.#calls) {
+      excused.committedMs += excused.offeredMs;
+      excused.offeredMs = 0;
       const isOwedToHistory = answer?.result && instance?.abandoned?.some((each) => isSameAttempt(each, claim));
       if (own.has(id) || isOwedToHistory) continue;
       // With no reason given, each finished call would pay for an exception and its stack.
@@ -91,10 +111,11 @@ export class Calls {
     if (need?.kind !== "request") return;
     const label = labelOf(instance, claim.bookmark);
     const span = startSpan("call", this.#scope, instance, { "weir.task": label.pointer });
-    const call: Call = { claim, label, abort: new AbortController() };
+    const waits = new OwnWaits();
+    const call: Call = { claim, label, abort: new AbortController(), waits, excused: { committedMs: 0, offeredMs: 0 } };
     this.#calls.set(idOf(claim), call);
     const { signal } = call.abort;
-    const send = () => sender.send(this.#scope, need.request, { signal, beforeLarge: this.#admitLarge(signal) });
+    const send = () => sender.send(this.#scope, need.request, { signal, waits, beforeLarge: this.#admitLarge(call) });
     const failed = (error: unknown) =>
       void logProblem("call-failed", { scope: this.#scope, instance: instance.id }, error);
     void passes
@@ -108,13 +129,13 @@ export class Calls {
       });
   }
 
-  /** A large response holds its slot until the call is dropped. */
-  #admitLarge(dropped: AbortSignal): () => Promise<void> {
+  /** A large response holds its bytes until the call is dropped. */
+  #admitLarge({ abort: { signal: dropped }, waits }: Call): Sending["beforeLarge"] {
     let admitted: Promise<void> | undefined;
-    return () => {
-      admitted ??= this.#needs.largeResponses
-        .acquire(this.#scope)
-        .then((release) => (dropped.aborted ? release() : dropped.addEventListener("abort", release)));
+    return (bytes) => {
+      admitted ??= waits
+        .during(this.#needs.largeResponses.acquire(this.#scope, dropped, bytes))
+        .then((release) => release && (dropped.aborted ? release() : dropped.addEventListener("abort", release)));
       return admitted;
     };
   }

@@ -17,16 +17,17 @@ const MAX_PER_TENANT = 400;
 export class Capacity {
   readonly #shared: FairSlots;
   readonly #kept: FairSlots;
-  readonly #throttle: Pick<BacklogThrottle, "notePresent">;
+  readonly #throttle: Pick<BacklogThrottle, "enter">;
   readonly #active = new Map<string, number>();
   /** By the function that frees it, the scope that holds each slot. */
   readonly #holders = new Map<Release, string>();
   readonly #released = new EventEmitter().setMaxListeners(0);
 
-  constructor(total: number, throttle: Pick<BacklogThrottle, "notePresent">) {
+  constructor(total: number, throttle: Pick<BacklogThrottle, "enter">) {
     const kept = Math.round(total / 20);
-    this.#shared = new FairSlots(total - kept, Math.min(total - Math.floor(total / 10), MAX_PER_TENANT));
-    this.#kept = new FairSlots(kept, Math.ceil(kept / 2));
+    const perTenant = Math.min(total - Math.floor(total / 10), MAX_PER_TENANT);
+    this.#shared = new FairSlots({ total: total - kept, perTenant });
+    this.#kept = new FairSlots({ total: kept, kept: Math.floor(kept / 2) });
     this.#throttle = throttle;
   }
 
@@ -71,11 +72,12 @@ export class Capacity {
 
   #counted(scope: Scope, release: Release): Release {
     this.#count(scope, 1);
-    this.#throttle.notePresent(scope.id);
+    const leave = this.#throttle.enter(scope.id);
     this.#holders.set(release, scope.id);
     return () => {
       this.#free(release);
       this.#count(scope, -1);
+      leave();
       this.#released.emit(`in ${scope.id}`);
     };
   }

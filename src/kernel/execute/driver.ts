@@ -191,6 +191,7 @@ export class Driver {
     return {
       owner: this.#owner,
       answers: this.#calls.answers,
+      extensions: this.#calls.offerExtensions(),
       performedEffect: this.#effects.performedEffect,
       failedEffect: this.#effects.failedEffect,
       maySlice: !this.#needs.stopping.aborted,

@@ -7,7 +7,7 @@ import type { AdmissionHooks, Answering, OpenRequest, Pass } from "../feature/ad
 import type { Answer } from "../instance/answers.ts";
 import { heldBack, unclaimed } from "../instance/claims.ts";
 import type { Draft } from "../instance/draft.ts";
-import { extendTimeout, liftHolds, settleHolds } from "../instance/holds.ts";
+import { extendTimeouts, liftHolds, settleHolds } from "../instance/holds.ts";
 
 const isRequest = (bookmark: Bookmark): bookmark is OpenRequest => bookmark.need.kind === "request";
 const leavesAtMs = (passes: readonly Pass[]) => Math.max(0, ...passes.map(({ fromMs = 0 }) => fromMs));
@@ -64,7 +64,7 @@ export class Passes {
     settleHolds(draft);
     for (const request of admitted) {
       const waitMs = leavesAtMs(this.#inHand.get(request.id) ?? []) - nowMs;
-      if (waitMs > 0) extendTimeout(draft, request, waitMs);
+      if (waitMs > 0) extendTimeouts(draft, new Map([[request.id, waitMs]]));
     }
     return admitted;
   }

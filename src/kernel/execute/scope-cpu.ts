@@ -31,7 +31,7 @@ export class MeteredJobs {
   constructor(needs: Needs, { name, atOnce }: { name: string; atOnce: number }) {
     this.#needs = needs;
     this.#name = name;
-    this.#slots = new FairSlots(Number.POSITIVE_INFINITY, atOnce);
+    this.#slots = new FairSlots({ perTenant: atOnce });
   }
 
   charge({ id }: Scope, cpuMs: number): void {

@@ -8,6 +8,7 @@ import type { DefinitionSource } from "../commit/definitions.ts";
 import { largeValueHashes, readLargeValue } from "../commit/large-values.ts";
 import type { Feature, SituationPart } from "../feature/feature.ts";
 import type { Draft } from "../instance/draft.ts";
+import { extendTimeouts } from "../instance/holds.ts";
 import { nextInputs } from "../instance/inputs.ts";
 import { suspend } from "../instance/lifecycle.ts";
 import { hasTokensToPrune, pruneTokens } from "../instance/masked-values.ts";
@@ -17,6 +18,15 @@ import type { ScopeSource } from "../instance/scope.ts";
 
 /** After this much CPU a slice is unloaded at the next task, which lets others have the sandbox. */
 const SLICE_CPU_MS = 100;
+const NOTABLE_WAIT_MS = 250;
+
+/** A slice starts its tasks' timeouts at the time when it was asked for, which may be long before it got a sandbox. */
+function excuseWait(draft: Draft, job: SliceJob, waitedMs: number): void {
+  if (waitedMs < NOTABLE_WAIT_MS) return;
+  const earlier = new Set(job.bookmarks.map(({ id }) => id));
+  const made = draft.instance.bookmarks.filter(({ id, need }) => need.kind === "request" && !earlier.has(id));
+  extendTimeouts(draft, new Map(made.map(({ id }) => [id, Math.round(waitedMs)])));
+}
 
 /** What the kernel tells the interpreter. Features add to it. */
 export function situationOf({ instance, scope, nowMs }: Draft): Situation {
@@ -89,10 +99,14 @@ export class Slices {
     } = draft.scope;
     const job = jobFor(draft, await this.#situation(draft));
     const span = startSpan("slice", scope, draft.instance);
+    const askedAtMs = performance.now();
     const outcome = await sandboxes.run(scope, job, stepCpuMs, (hash) => textOf(this.#needs, draft, hash));
     span.setAttribute("weir.outcome", outcome.kind).end();
     chargeCpu(draft, "cpuMs" in outcome ? outcome.cpuMs : stepCpuMs);
-    if (outcome.kind === "done") return this.#adopt(draft, outcome.report);
+    if (outcome.kind === "done") {
+      await this.#adopt(draft, outcome.report);
+      return excuseWait(draft, job, performance.now() - askedAtMs - outcome.cpuMs);
+    }
 
     await draft.refreshScope(scopes);
     if (outcome.kind === "overrun" && draft.scope.limits.stepCpuMs > stepCpuMs) return this.run(draft);

@@ -15,7 +15,7 @@ import type { Answer } from "../instance/answers.ts";
 import { abandonLostCalls, takeAnswer } from "../instance/answers.ts";
 import { claimable, claimCalls, renewClaims, setLease } from "../instance/claims.ts";
 import type { Draft } from "../instance/draft.ts";
-import { settleHolds } from "../instance/holds.ts";
+import { extendTimeouts, settleHolds } from "../instance/holds.ts";
 import { expireIfDue, suspendAsInternal } from "../instance/lifecycle.ts";
 import { hasUpkeep, needsSlice } from "../instance/next-work.ts";
 import { noteFailedEffect, removePerformed } from "../instance/outbox.ts";
@@ -31,6 +31,8 @@ import type { Slices } from "./slices.ts";
 export interface Intent {
   owner: string;
   answers: readonly Answer[];
+  /** By the bookmark of a request, how much later its task's own timeout should be. */
+  extensions?: ReadonlyMap<number, number>;
   /** The effects up to this id are done. */
   performedEffect?: number;
   /** The effect with this id threw. */
@@ -78,6 +80,7 @@ export class Stepper {
     const { instances, committer, scopes, workTimeoutMs } = this.#needs;
     const { instance, scope } = draft;
     const realMs = Date.now();
+    if (intent.extensions) extendTimeouts(draft, intent.extensions);
     for (const answer of intent.answers) takeAnswer(draft, answer);
     removePerformed(draft, intent.performedEffect ?? -1);
     if (intent.failedEffect !== undefined) noteFailedEffect(draft, intent.failedEffect);

@@ -68,12 +68,18 @@ export function settleHolds(draft: Draft): void {
   });
 }
 
-/** For a request that is claimed a moment before it may leave. */
-export function extendTimeout(draft: Draft, { frame }: Bookmark, byMs: number): void {
-  const bookmarks = draft.instance.bookmarks.map((each) =>
-    each.frame === frame && each.need.kind === "timeout"
-      ? { ...each, need: { ...each.need, unpausedAtMs: each.need.unpausedAtMs + byMs } }
-      : each,
+/** Makes the own timeouts of tasks later, by the milliseconds that are given for the bookmarks of their requests. */
+export function extendTimeouts(draft: Draft, byRequest: ReadonlyMap<number, number>): void {
+  if (byRequest.size === 0) return;
+  const { bookmarks } = draft.instance;
+  const byFrame = new Map(
+    bookmarks.flatMap(({ id, frame }) => (byRequest.has(id) ? [[frame, byRequest.get(id)]] : [])),
   );
-  assign(draft, { bookmarks });
+  const extended = bookmarks.map((each) => {
+    const byMs = byFrame.get(each.frame);
+    return byMs && each.need.kind === "timeout"
+      ? { ...each, need: { ...each.need, unpausedAtMs: each.need.unpausedAtMs + byMs } }
+      : each;
+  });
+  if (extended.some((each, index) => each !== bookmarks[index])) assign(draft, { bookmarks: extended });
 }

@@ -10,6 +10,8 @@ import { endpointOf, managedIdentity, type StorageAccess } from "./identity.ts";
 import { StorageLimiter } from "./limiter.ts";
 import { Tables } from "./tables.ts";
 
+const QUEUE_CALLS_IN_FLIGHT = 64;
+
 const queued = channel(QUEUED_CHANNEL);
 /** Tells the size of the bodies that are sent as rows and blobs, for whoever counts them. */
 const written = channel("weir:written");
@@ -49,9 +51,9 @@ export function connectAccount(access: StorageAccess): Store {
     });
     await created;
   }
-  const queueLimiter = new StorageLimiter();
-  const onQueue = <T>(call: (abortSignal: AbortSignal) => Promise<T>) =>
-    ready().then(() => queueLimiter.send(WORK_QUEUE, call));
+  const queueLimiter = new StorageLimiter(QUEUE_CALLS_IN_FLIGHT);
+  const onQueue = <T>(call: (abortSignal: AbortSignal) => Promise<T>, scope: string = WORK_QUEUE) =>
+    ready().then(() => queueLimiter.send(scope, call));
 
   return {
     get: (partition, key) => ready().then(() => tables.get(partition, key)),
@@ -76,11 +78,11 @@ export function connectAccount(access: StorageAccess): Store {
         return { work: await lengthOf(work), poison: await lengthOf(poison) };
       }),
 
-    send: (message, delaySeconds, { isForOthers } = { isForOthers: false }) =>
+    send: (message, delaySeconds, { isForOthers, scope } = { isForOthers: false }) =>
       onQueue(async (abortSignal) => {
         const text = Buffer.from(message).toString("base64");
         await work.sendMessage(text, { visibilityTimeout: delaySeconds, messageTimeToLive: -1, abortSignal });
         if (!isForOthers) queued.publish(delaySeconds * 1000);
-      }),
+      }, scope),
   };
 }

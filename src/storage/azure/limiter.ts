@@ -3,10 +3,10 @@ import { FairSlots, type Release, tenantOf } from "../../quota/fair-slots.ts";
 import { CALL_TIMEOUT_MS, LONGEST_WAIT_TO_SEND_MS, Outage } from "../store.ts";
 import { noteCall, withDeadline } from "./calls.ts";
 
-/**
- * At 10 ms a call, this is three times what one partition can serve. As many slots again are left for other tenants.
- */
-const CALLS_PER_TENANT = 64;
+/** A tenant gets half. At 10 ms a call, that is three times what one partition can serve. */
+const CALLS_IN_FLIGHT = 128;
+/** Storage answers far sooner, so slots that stay taken for this long are those of silent partitions. */
+const STUCK_MS = 250;
 
 const unserved = () => new Outage("Storage is unavailable: it did not serve the calls ahead of this one.");
 
@@ -15,10 +15,14 @@ const unserved = () => new Outage("Storage is unavailable: it did not serve the 
  * connection each, overrun the server's backlog and miss its deadlines, although storage is well.
  */
 export class StorageLimiter {
-  readonly #slots = new FairSlots(2 * CALLS_PER_TENANT, CALLS_PER_TENANT);
+  readonly #slots: FairSlots;
   /** By tenant, since one partition can fail while the others answer. */
   readonly #failedAtMs = new LRUCache<string, number>({ max: 1000 });
   #answeredAtMs = 0;
+
+  constructor(total = CALLS_IN_FLIGHT) {
+    this.#slots = new FairSlots({ total, perTenant: total / 2, kept: total / 4, stuckMs: STUCK_MS });
+  }
 
   async send<T>(
     owner: string,
