@@ -28,7 +28,7 @@ export function behaviourOf(run: Run, node: TaskNode): Behaviour {
 }
 
 export function stepOf(run: Run, frame: Frame, node: TaskNode): Step {
-  return { ...placeOf(run, frame), task: node.task };
+  return { task: node.task, ...placeOf(run, frame) };
 }
 
 export function takeStep(run: Run, frame: Frame): void {

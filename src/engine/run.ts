@@ -80,7 +80,7 @@ export class Run {
   }
 
   toMachine(): Machine {
-    return { ...this.machine, frames: this.frames, ready: [...this.#ready] };
+    return { frames: this.frames, ready: [...this.#ready], ...this.machine };
   }
 
   get frames(): Frame[] {

@@ -73,8 +73,7 @@ export async function showInstance(
       ...features.map((each) => each.describeWait?.(instance, bookmark)),
       ...described.map(({ waits }) => waits.get(bookmark.id)),
     );
-  return {
-    ...summaryOf(instance),
+  const details = {
     scope,
     error: instance.error ? maskError(mask, instance.error) : null,
     cancelling: cancellingOf(instance),
@@ -84,6 +83,6 @@ export async function showInstance(
     children: [],
     hasMoreChildren: false,
     historyLength: historyLength(instance),
-    ...Object.assign({}, ...described.map(({ fields }) => fields)),
   };
+  return Object.assign(summaryOf(instance), details, ...described.map(({ fields }) => fields));
 }

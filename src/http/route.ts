@@ -125,7 +125,7 @@ function routes<Admitted extends { caller?: Caller; scope?: LiveScope }>(
         caller && action
           ? beginAudit(gate.auditTrail, { by: nameOf(caller), action, params: rawParams, body: context.body })
           : NOT_AUDITED;
-      const reply = await handle({ ...context, ...admitted, audit }).catch(async (error: unknown) => {
+      const reply = await handle({ audit, ...context, ...admitted }).catch(async (error: unknown) => {
         const isBug = !(error instanceof Refusal || error instanceof Outage);
         throw scope && isBug && (await isDeleted(gate.scopes, scope.id)) ? new NoSuchScope(scope.id) : error;
       });

@@ -118,8 +118,9 @@ export function createSender(exemptions: readonly Exemption[]): Sender {
           method,
           ...(await contentOf(request, sending.upload, abort.signal)),
           idempotent: false,
+          signal: abort.signal,
         };
-        const answer = await agents.for(clientCertificate).request({ ...options, signal: abort.signal });
+        const answer = await agents.for(clientCertificate).request(options);
         const joined = Object.entries(answer.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
         const response = { status: answer.statusCode, headers: Object.fromEntries(joined), body: answer.body };
         // A body that is refused before it is read would keep its connection.

@@ -57,7 +57,7 @@ export function withUse(
   const hourMs = nowMs - intoMs;
   const kept = hours.filter((entry) => entry.hourMs + HOUR_MS + DAY.bucketMs + DAY_MS > nowMs);
   const bucketMs = (buckets.at(-1)?.[2] ?? nowMs) - hourMs;
-  return attributed(kept, { ...use, hourMs, parts: [[bucketMs, use.requests]], span: [intoMs, intoMs] });
+  return attributed(kept, { hourMs, ...use, parts: [[bucketMs, use.requests]], span: [intoMs, intoMs] });
 }
 
 /** `buckets` are the merged ones. Parts whose buckets were joined are joined too. */

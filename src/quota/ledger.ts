@@ -56,8 +56,8 @@ export function charged(ledger: ScopeLedger, charge: Charge, nowMs: number): Sco
   const refunded = refundedAtMs.reduce((rest, atMs) => afterRefund(rest, workflow, atMs), ledger);
   const allowances = byAllowance((name) => DAY.add(refunded[name], amounts[name] ?? 0, nowMs));
   return {
-    ...allowances,
     cpu: MINUTE.add(ledger.cpu, cpuMs, nowMs),
+    ...allowances,
     hours: withUse(refunded.hours, { workflow, requests: amounts.requests ?? 0, cpuMs }, allowances.requests, nowMs),
     days: daysOf(ledger),
   };

@@ -67,8 +67,8 @@ export function runSlice(
   const bookmarks = [...run.bookmarks.values()];
   return {
     report: {
-      ...decision,
       machine,
+      ...decision,
       bookmarks,
       texts: packer.made,
       history: run.history.text,

@@ -46,7 +46,7 @@ export type Workflow = WorkflowRecord & Inherited;
 function inForceOf(line: readonly [Found<WorkflowRecord>, ...Found<WorkflowRecord>[]]): Workflow {
   const { value, inheritedFrom } =
     line.findLast((each) => each.value.locked) ?? line.find((each) => !each.value.isReverted) ?? line[0];
-  return { ...value, inheritedFrom };
+  return { inheritedFrom, ...value };
 }
 
 function versionIn({ name, versions }: WorkflowRecord, wanted: string): Version {
@@ -115,7 +115,7 @@ export class Workflows implements DefinitionSource {
     const found = wanted ? versionIn(workflow, wanted) : liveVersionOf(workflow);
     if (!found?.enabled)
       throw new Refusal("wrong-state", `${wanted ? `Version ${wanted}` : "Every version"} of "${name}" is disabled.`);
-    return { ...found, name, inheritedFrom: workflow.inheritedFrom };
+    return { name, inheritedFrom: workflow.inheritedFrom, ...found };
   }
 
   async json(scope: ScopeId, hash: string): Promise<string> {

@@ -53,7 +53,7 @@ export const instanceRoutes = (needs: Needs) => [
       const waitMs = preferredWaitMs(request);
       const untilRealMs = Date.now() + waitMs;
       const workflow = await needs.workflows.startable(scope, params.name, body.version);
-      const start = { ...body, addition: body.notify && notifyAddition(body.notify) };
+      const start = { addition: body.notify && notifyAddition(body.notify), ...body };
       const { instance, isNew } = await startInstance(needs, scope, workflow, start, waitMs);
       return {
         status: isNew ? 201 : 200,

@@ -57,7 +57,8 @@ async function newApproval(
   const escalation =
     escalate && heads.length > 0 ? { to: heads, atMs: timeOf(calendar, nowMs, escalate.after, "end") } : undefined;
   return {
-    ...{ kind, workflow: instance.workflow.name, bookmark, requester, order, rule, seats, defaultOutcome },
+    workflow: instance.workflow.name,
+    ...{ kind, bookmark, requester, order, rule, seats, defaultOutcome },
     ...shownParts(maskFor(instance), request, files),
     isRequesterBarred: barred === undefined ? undefined : true,
     outcomes: request.outcomes.map(nameOfOutcome),
@@ -85,7 +86,7 @@ export async function openApprovals(needs: Needs, draft: Draft, openings: readon
       continue;
     }
     const last = await takePlaceOf(needs.rows, draft, opening);
-    const approval = { ...fresh, ...(last && carriedOver(last, fresh)), task, pointer };
+    const approval = { task, pointer, ...fresh, ...(last && carriedOver(last, fresh)) };
     const opened = change(draft, undefined, approval, "opened", {
       kind: approval.kind,
       title: approval.title,

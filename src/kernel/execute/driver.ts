@@ -78,7 +78,7 @@ export class Driver {
     this.#id = id;
     this.#visit = visit;
     this.#passes = new Passes(needs, scope);
-    const callNeeds = { ...needs, passes: this.#passes };
+    const callNeeds = { passes: this.#passes, ...needs };
     this.#calls = new Calls(callNeeds, scope, this.#owner, () => this.#wakeup.wake());
     this.#effects = new EffectRunner(needs.features, needs.scopes);
   }

@@ -66,7 +66,7 @@ function jobFor(draft: Draft, fromFeatures: SituationPart): SliceJob {
     inputs,
     trail: instance.trail,
     hasMoreInputs: inputs.length < instance.inbox.length,
-    situation: { ...situationOf(draft), ...fromFeatures },
+    situation: Object.assign(situationOf(draft), fromFeatures),
     budgetMs: Math.min(SLICE_CPU_MS, leftMs),
   };
 }
@@ -118,10 +118,11 @@ export class Slices {
   }
 
   async #situation(draft: Draft): Promise<SituationPart> {
-    let whole: SituationPart = {};
+    const facts: SituationPart["facts"] = {};
+    const whole: SituationPart = {};
     for (const feature of this.#needs.features) {
       const part = feature.situation && (await feature.situation(draft));
-      if (part) whole = { ...whole, ...part, facts: { ...whole.facts, ...part.facts } };
+      if (part) Object.assign(whole, part, { facts: Object.assign(facts, part.facts) });
     }
     return whole;
   }

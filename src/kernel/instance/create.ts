@@ -79,8 +79,8 @@ export function newDraft(
 ): Draft {
   const draft = new Draft(scope, blankInstance(workflow, given.id, nowMs), nowMs);
   assign(draft, {
-    ...given,
     startLabels: given.labels,
+    ...given,
     isSealed: workflow.traits.isSealed || undefined,
     input: packText(input, draft.texts),
     trace: startTrace(scope.id, draft.instance),
