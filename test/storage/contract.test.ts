@@ -37,6 +37,32 @@ describe.each([
     expect(await text("atomic", "b")).toBeUndefined();
   });
 
+  test("a replaced row keeps nothing of what it was, and a refused transaction leaves it whole", async () => {
+    const { store } = account;
+    const versions = [
+      row("a", "x".repeat(140_000), { blob: "b", commits: "c", meter: "m", tags: { one: "1", two: "2" } }),
+      row("a", "y".repeat(70_000), { blob: "b", commits: "c", meter: "m", tags: { one: "1", two: "2" } }),
+      row("a", "z".repeat(69_000), { blob: "B", commits: "C", meter: "M", tags: { one: "2", two: "1" } }),
+      row("a", "z".repeat(69_000), { blob: "B", commits: "C", meter: "M", tags: { two: "1" } }),
+      ...[{ commits: "C", meter: "M" }, { meter: "M" }, { commits: "C" }, {}, {}].map((more, at) =>
+        row("a", `${at}`, more),
+      ),
+      row("a", ""),
+    ];
+    let etag = "";
+    for (const version of versions) {
+      const write = etag ? { kind: "replace", row: version, etag } : { kind: "create", row: version };
+      const before = await store.get("shapes", "a");
+      expect(await store.transact("shapes", [write, { kind: "delete", key: "x" }])).toEqual({
+        kind: "refused",
+        index: 1,
+      });
+      expect(await store.get("shapes", "a")).toEqual(before);
+      [etag] = (await store.transact("shapes", [write])).etags;
+      expect(await store.get("shapes", "a")).toEqual({ ...version, etag });
+    }
+  });
+
   test("a list is ordered, bounded and filtered by tags", async () => {
     await account.store.transact(
       "listed",

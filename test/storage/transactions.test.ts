@@ -16,14 +16,15 @@ async function listening(status, answer, secret = "AccountName=a;AccountKey=a2V5
     const { url, headers } = request;
     const head = [url, headers.authorization?.split(":")[0], ...AS_SENT.map((name) => headers[name])];
     requests.push([...head, await text(request)].join("\n").replaceAll(RANDOM, "ID"));
-    response.writeHead(status).end(answer);
+    response.writeHead(status, { "content-type": "multipart/mixed" }).end(answer);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   const connection = `DefaultEndpointsProtocol=http;TableEndpoint=http://127.0.0.1:${server.address().port}/a;${secret}`;
   const options = { allowInsecureConnection: true, retryOptions: { maxRetries: 1, retryDelayInMs: 1 } };
   const client = TableClient.fromConnectionString(connection, "rows", options);
-  return { requests, client, send: (writes) => new Transactions(client).send("$p", writes) };
+  const transactions = new Transactions(client);
+  return { requests, client, send: (writes) => transactions.send("$p", writes) };
 }
 
 test.for(["AccountName=a;AccountKey=a2V5", "SharedAccessSignature=sv=2019-02-02&sp=rwau&sig=c2ln"])(
@@ -79,4 +80,16 @@ test("the answers that Azurite never gives are not taken for success", async () 
   const busy = await listening(503, "");
   await expect(busy.send(TWO)).rejects.toMatchObject({ statusCode: 503 });
   expect(busy.requests).toHaveLength(2);
+});
+
+test("a row that keeps its properties is merged, as the SDK would, and any other is replaced", async () => {
+  const { requests, client, send } = await listening(202, answerOf("204 No Content\r\nETag: one\r\n"));
+  const row = { key: "a", format: 6, body: Buffer.from("a") };
+  await send([{ kind: "create", row }]);
+  await send([{ kind: "replace", row, etag: "one" }]);
+  const entity = { partitionKey: "$p", rowKey: `${keyPrefixOf("$p")}a`, format: 6, body0: row.body };
+  await client.submitTransaction([["update", entity, "Merge", { etag: "one" }]]);
+  expect(requests[1]).toBe(requests[2]);
+  await send([{ kind: "replace", row, etag: "another worker's" }]);
+  expect(requests[3]).toContain("\r\nPUT ");
 });

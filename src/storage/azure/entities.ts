@@ -23,6 +23,12 @@ export function toEntity(PartitionKey: string, RowKey: string, row: Row): object
   return entity;
 }
 
+/** The same for two rows exactly if their entities have the same properties. */
+export function shapeOf({ body, blob, commits, meter, tags = {} }: Row): string {
+  const optional = [blob, commits, meter].map((value) => Number(value !== undefined));
+  return `${Math.ceil(body.length / PROPERTY_BYTES)} ${optional} ${Object.keys(tags)}`;
+}
+
 /** From an entity as the SDK gives it. */
 export function toRow(entity: Record<string, unknown>): StoredRow {
   const parts: Uint8Array[] = [];
