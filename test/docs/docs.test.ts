@@ -46,15 +46,13 @@ const WITHOUT_EXAMPLE = [
   "performance",
   "promises",
   "settings",
+  "standard",
 ];
 
 const NOT_YET_DONE = `
 accounts apply graph importing importing-designer importing-flows inheritance limits microsoft365 plans platform
 sharepoint-files sharepoint-flow sharepoint-lists sharepoint-permissions sharepoint-triggers storage
 testing-microsoft365 tutorial usage
-
-advice alerts api approvals authentication branding bulk callbacks cli completion dates errors files finding forms
-functions labels language mail mending migrating numbers people publishing tasks throttles
 `.split(/\s+/);
 
 /** A page's first example starts within so many lines of its top. */
