@@ -6,7 +6,8 @@
 //   `weir test` runs the block, which may leave out `document`, or be only a list of tasks. It must complete. Up to the
 //   next heading or mark, the words "the input `JSON`" and "the output is `JSON`" give its input and expected output.
 //   Either may end in a colon and a `json` block instead. After `run`, the comment can hold any fields of a test, as
-//   YAML: `mocks`, `steps`, `expect` and so on. Its `with` can name the page's `file` blocks.
+//   YAML: `mocks`, `steps`, `expect` and so on. Its `with` can name the page's `file` blocks, and paths can start
+//   with `examples/`.
 // <!-- run -->, before `sh`, `console` or `js`
 //   A page's commands run in order, in one shell, in a folder that has `examples`. `weir` and `curl` reach a host that
 //   all pages share, so leave its clock alone. WEIR_KEY is the operator's, and WEIR_SCOPE is a new scope named after the
@@ -23,14 +24,16 @@
 //   That test reads this page, and runs the block in a way of its own.
 //
 // With no mark, each whole workflow is validated, and each line `EXPRESSION # RESULT` of a `jq` block is evaluated.
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { beforeAll, describe, expect, test } from "vitest";
+import { fromJson } from "../../src/base/json.ts";
 import { folderWith, weirCommand } from "../support/cli.js";
 import { inRealJq } from "../support/dates.js";
 import { PAGES, readPage } from "../support/docs.js";
 import { startHost } from "../support/host.js";
 import { startMock } from "../support/mock.js";
+import { startSmtp } from "../support/smtp.js";
 import { runSteps, stepsOf } from "./shell.js";
 import { fileNameOf, isExcerpt, isWholeWorkflow, testFileOf, workflowOf } from "./workflows.js";
 
@@ -91,7 +94,7 @@ test("each mark is one that this test acts on", () => {
       run: () => isWorkflowToRun(block) || stepsOf(block).length > 0,
       file: () => block.argument !== "",
       setup: () => true,
-      from: () => isExcerpt(block) && existsSync(block.argument.replace(/\.yaml$/, ".test.yaml")),
+      from: () => isExcerpt(block) && existsSync(block.argument.replace(/(\.test)?\.yaml$/, ".test.yaml")),
       tested: () => readFileSync(block.argument, "utf8").includes(block.path),
     })[block.mark]?.();
   expect(places(blocks.filter((block) => block.mark && !isSound(block)))).toEqual([]);
@@ -117,7 +120,7 @@ test("each jq example gives what it says", () => {
     const examples = [...text.matchAll(/(.*?)\s+# (.*?)\n/gs)];
     expect([at, examples.map(([whole]) => whole).join("")]).toEqual([at, text]);
     for (const [, source, result] of examples)
-      expect([at, source, inRealJq(source, null, TIME_ZONES[path])]).toEqual([at, source, JSON.parse(result)]);
+      expect([at, source, inRealJq(source, null, TIME_ZONES[path])]).toEqual([at, source, fromJson(result)]);
   }
 });
 
@@ -138,7 +141,9 @@ test.runIf(toRun.length > 0)("each marked workflow gives what its page says", { 
       .filter(({ path, mark, argument }) => path === block.path && mark === "file" && block.argument.includes(argument))
       .map(({ argument, text }) => [argument, text]),
   ]);
-  const { out, log } = await weirCommand(["test"], { cwd: folderWith(Object.fromEntries(files)) });
+  const cwd = folderWith(Object.fromEntries(files));
+  symlinkSync(resolve("examples"), join(cwd, "examples"));
+  const { out, log } = await weirCommand(["test", ...toRun.map((block) => `${fileNameOf(block)}.test.yaml`)], { cwd });
   expect(out.replace(/^pass .*\n/gm, "").trim(), log).toBe(`${toRun.length} passed, 0 failed`);
 });
 
@@ -146,14 +151,16 @@ const withCommands = pages.filter((page) =>
   page.blocks.some((block) => block.mark === "run" && !isWorkflowToRun(block)),
 );
 describe.runIf(withCommands.length > 0)("the commands work", () => {
-  let weir;
-  let outside;
+  const [weir, outside] = [{}, {}];
   beforeAll(async () => {
-    [weir, outside] = await Promise.all([startHost(), startMock()]);
-  });
-  afterAll(async () => {
-    await Promise.all([weir.stop(), outside.close()]);
-    expect(weir.printed.log).not.toMatch(/-failed"|Error:/);
+    const smtp = await startSmtp();
+    Object.assign(outside, await startMock());
+    Object.assign(weir, await startHost({ WEIR_SMTP_URL: smtp.url }));
+    return async () => {
+      await weir.stop();
+      await Promise.all([outside.close(), smtp.close()]);
+      expect(weir.printed.log).not.toMatch(/-failed"|Error:/);
+    };
   });
 
   for (const page of withCommands)

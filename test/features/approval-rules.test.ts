@@ -1,8 +1,8 @@
 // What an approval shows, who may answer it, and what a retry keeps.
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ask, inbox } from "../support/approvals.js";
 import { errorType } from "../support/definition.js";
+import { blocksIn } from "../support/docs.js";
 import { upload } from "../support/files.js";
 import { useService } from "../support/service.js";
 
@@ -17,7 +17,7 @@ test("the manual's example shows all that it asks, and is not put to its request
   const scope = await weir.scope();
   await scope.ok("PUT", "/groups/finance", { members: ["Sender@example.com", "b@example.com"] });
   const invoice = await upload(scope, "invoice.pdf", "PDF", "application/pdf");
-  const tasks = /```yaml\n(.*?)```/s.exec(readFileSync("docs/approvals.md", "utf8"))[1];
+  const [, tasks] = blocksIn("docs/approvals.md", "yaml");
   const input = {
     amount: 20,
     vendor: "Acme",

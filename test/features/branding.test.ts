@@ -4,12 +4,13 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { ask } from "../support/approvals.js";
 import { folderWith, weirCommand } from "../support/cli.js";
+import { blocksIn } from "../support/docs.js";
 import { addresses, useMailbox } from "../support/mailbox.js";
 
 const { weir, expectMails } = await useMailbox();
 const [ann, ray] = addresses("ann", "ray");
 const GIF = Buffer.from("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7", "base64");
-const EXAMPLE = /```yaml\n(.*?)```/s.exec(readFileSync("docs/branding.md", "utf8"))[1];
+const [EXAMPLE] = blocksIn("docs/branding.md", "yaml");
 
 test("an invitation shows the request, and each button opens the page without answering", async () => {
   const scope = await weir.scope();

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { event, send } from "../support/events.js";
 import { useService } from "../support/service.js";
@@ -8,14 +7,6 @@ const IN_NEW_YORK = { metadata: { timeZone: "America/New_York" } };
 /** Still 30 June in New York. */
 const data = { at: "2027-07-01T02:00:00.000Z" };
 const DAY = 'fromdate | strflocaltime("%F")';
-
-test("the workflow at the top of docs/dates.md runs", async () => {
-  const [, yaml] = /```yaml\n(.*?)```/s.exec(readFileSync(new URL("../../docs/dates.md", import.meta.url), "utf8"));
-  const scope = await weir.scope();
-  await scope.ok("POST", "/workflows", yaml);
-  const instance = await scope.rest(await scope.start({ input: { issuedAt: "2027-02-01T03:00:00Z" } }, "due-date"));
-  expect(instance.output).toEqual({ due: "28 February 2027" });
-});
 
 test.each(["one", "all"])("each workflow's `schedule.on.%s` filters in its own zone", async (strategy) => {
   const scope = await weir.scope();

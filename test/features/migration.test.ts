@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { weirCommand } from "../support/cli.js";
+import { commandIn } from "../support/docs.js";
 import { event, send } from "../support/events.js";
 import { useService } from "../support/service.js";
 import { signal } from "../support/signal.js";
@@ -220,7 +220,7 @@ test("the documented commands try a move out and make it, and a misfit fails the
   await scope.publish([PAD, { approve: ask }], { version: "1.1.0" });
   const env = { WEIR_URL: weir.url, WEIR_KEY: weir.key, WEIR_SCOPE: scope.id };
   const run = (line) => weirCommand(line.split(" "), { env });
-  const documented = /^weir (migrate .* --map .*)$/m.exec(readFileSync("docs/migrating.md", "utf8"))[1];
+  const documented = commandIn("docs/migrating.md", "migrate");
 
   expect(await run("migrate order-17 1.1.0")).toMatchObject({ code: 3, log: expect.stringContaining('"review"') });
   expect((await run(`${documented} --dry-run`)).out).toContain("order-17 can move from 1.0.0 to 1.1.0");

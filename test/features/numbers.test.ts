@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { toJson, Weir } from "../../src/client/index.ts";
 import { execute, folderWith, weirCommand } from "../support/cli.js";
+import { blocksIn } from "../support/docs.js";
 import { event, send } from "../support/events.js";
 import { useService } from "../support/service.js";
 import { startSmtp } from "../support/smtp.js";
@@ -215,14 +216,9 @@ test("the client gives doubles unless it is asked for bigints, and the command p
   expect(JSON.stringify(output)).toBe(`{"id":${EVEN},"own":${EVEN}}`);
 });
 
-test("the expressions and the client's example in the docs give what they say", async () => {
-  const page = readFileSync("docs/numbers.md", "utf8");
-  const rows = [...page.replaceAll("\\|", "|").matchAll(/^\| `(.+)` +\| `(.+)` +\|$/gm)];
-  const expressions = toJson(rows.map(([, expression]) => `\${ ${expression} }`));
-  const output = await outputOf(await weir.scope({}, "demo"), `do: [{all: {set: {all: ${expressions}}}}]`, { id: ODD });
-  expect(output.all.map((each) => toJson(each))).toEqual(rows.map(([, , result]) => result));
-  expect(rows).toHaveLength(6);
-  const [, example] = /```js\n(.*?)```/s.exec(page);
+test("the client's example in the docs gives what it says", async () => {
+  await (await weir.scope({}, "demo")).publish("do: [{pass: {set: '${ . }'}}]");
+  const [example] = blocksIn("docs/numbers.md", "js");
   const env = { WEIR_URL: weir.url, WEIR_KEY: weir.key };
   const { out } = await execute(process.execPath, ["--input-type=module", "-e", example], { env });
   expect(out).toBe(`{"id":${ODD}}\n`);

@@ -1,9 +1,10 @@
 // `call: task`, the calendar, and their commands.
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { ask, inbox } from "../support/approvals.js";
 import { folderWith, weirCommand } from "../support/cli.js";
 import { errorType } from "../support/definition.js";
+import { blocksIn, commandIn } from "../support/docs.js";
 import { useService } from "../support/service.js";
 
 const { weir } = useService();
@@ -24,8 +25,8 @@ async function assign(scope, given) {
 test("the manual's task is claimed, released and done with the command", async () => {
   const scope = await weir.scope();
   await scope.ok("PUT", "/groups/helpdesk", { members: ["a", "b"] });
-  const manual = readFileSync("docs/tasks.md", "utf8");
-  const instance = await scope.begin(`do:\n${/```yaml\n(.*?)```/s.exec(manual)[1]}`, { name: "Kim" });
+  const [{ prepare }] = parse(blocksIn("docs/tasks.md", "yaml")[0]);
+  const instance = await scope.begin([{ prepare: { ...prepare, output: undefined } }], { name: "Kim" });
   const id = instance.waitingFor[0].approval;
   await ask(scope, { assignees: "a" });
   const options = { env: { WEIR_URL: weir.url, WEIR_KEY: await scope.key("assignee", "a") } };
@@ -118,7 +119,7 @@ test("the calendar is set by the manual's command, checked, and deleted", async 
   const scope = await weir.scope();
   const env = { WEIR_URL: weir.url, WEIR_KEY: await scope.key("admin") };
   const run = (line) => weirCommand(line.split(" "), { env });
-  await run(/^weir (calendar set .*)$/m.exec(readFileSync("docs/approvals.md", "utf8"))[1]);
+  await run(commandIn("docs/approvals.md", "calendar set"));
   await run("calendar set --workdays Sun,mon");
   const set = { timeZone: "Europe/Oslo", workdays: ["mon", "sun"], holidays: ["2030-12-25", "2030-12-26"] };
   expect((await run("calendar show")).out).toContain("mon, sun");

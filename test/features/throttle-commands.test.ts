@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { folderWith, weirCommand } from "../support/cli.js";
 import { definition } from "../support/definition.js";
+import { commandIn } from "../support/docs.js";
 import { useService } from "../support/service.js";
 
 const { weir, mock } = useService();
@@ -10,7 +10,7 @@ test("the documented command sets a throttle, which can be listed and deleted", 
   const scope = await weir.scope();
   const env = { WEIR_URL: weir.url, WEIR_KEY: weir.key, WEIR_SCOPE: scope.id };
   const run = (line) => weirCommand(line.split(" "), { env });
-  await run(/^weir (throttles set .*)$/m.exec(readFileSync("docs/throttles.md", "utf8"))[1]);
+  await run(commandIn("docs/throttles.md", "throttles set"));
   expect((await run("throttles")).out).toMatch(/^NAME.*\npartner +api.example.com +5 +PT1S/);
   expect((await run("throttles delete partner")).code).toBe(0);
   expect(await scope.all("/throttles")).toEqual([]);

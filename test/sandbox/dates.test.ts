@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { Settings } from "luxon";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { inBoth, inRealJq } from "../support/dates.js";
@@ -153,13 +152,4 @@ test("a workflow's own function or variable of the same name wins", () => {
 test("a call with the wrong number of arguments is refused at publish", () => {
   expect(evaluator.jqProblem('now | date_diff("days")', [])).toBe("date_diff/1 is not defined");
   expect(evaluator.jqProblem('now | date_diff(0; "days")', [])).toBeUndefined();
-});
-
-test("the examples in docs/dates.md give what they say", () => {
-  const page = readFileSync(new URL("../../docs/dates.md", import.meta.url), "utf8");
-  const blocks = [...page.matchAll(/```jq\n(.*?)```/gs)].map(([, block]) => block).join("");
-  const examples = [...blocks.matchAll(/(.*?)\s*# (.*?)\n/gs)];
-  expect(examples.length).toBeGreaterThan(25);
-  for (const [, source, result] of examples)
-    expect([source, inRealJq(source, null, NEW_YORK)]).toEqual([source, JSON.parse(result)]);
 });
