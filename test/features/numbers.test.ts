@@ -1,5 +1,4 @@
 // Requests and answers are handled as text here, since the tests' own JSON would round the ids.
-import { readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { toJson, Weir } from "../../src/client/index.ts";
 import { execute, folderWith, weirCommand } from "../support/cli.js";
