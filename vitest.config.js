@@ -1,7 +1,13 @@
 import { defineConfig } from "vitest/config";
 
 /** These would take `npm test` past three minutes, so they run with the features' tests. */
-const SLOW = ["test/compatibility/*.test.ts", "test/host/local-host.test.ts"];
+const SLOW = [
+  "test/docs/*.test.ts",
+  "test/compatibility/*.test.ts",
+  "test/host/local-host.test.ts",
+  "test/cli/local.test.ts",
+  "test/service/cpu.test.ts",
+];
 
 /** These change something that the whole process has: its telemetry, its function app or its time zone. */
 const ALONE = ["test/service/telemetry.test.ts", "test/host/function-app.test.ts", "test/sandbox/date*.test.ts"];
