@@ -15,7 +15,7 @@ const ALONE = ["test/service/telemetry.test.ts", "test/host/function-app.test.ts
 /** Each of these fills the machine by itself, or needs its hosts to answer within real seconds. */
 const HEAVY_FAULTS = ["test/faults/{simulation,hostile,processes,two-hosts,watches,azurite}.test.ts"];
 
-const OTHER_SUITES = ["browser", "deploy", "faults", "features", "load"].map((name) => `test/${name}/**`);
+const OTHER_SUITES = ["browser", "deploy", "docs", "faults", "features", "load"].map((name) => `test/${name}/**`);
 
 const project = (name, include, options) => ({ extends: true, test: { name, include, ...options } });
 
@@ -26,7 +26,7 @@ export default defineConfig({
       // its own host and its own storage.
       project("main", ["test/**/*.test.ts"], { exclude: [...OTHER_SUITES, ...SLOW, ...ALONE], isolate: false }),
       project("alone", ALONE),
-      project("features", ["test/features/*.test.ts", ...SLOW], { isolate: false }),
+      project("features", ["test/{docs,features}/*.test.ts", ...SLOW], { isolate: false }),
       project("load", ["test/load/*.test.ts"], { testTimeout: 300_000 }),
       project("faults", ["test/faults/*.test.ts"], { exclude: HEAVY_FAULTS, testTimeout: 120_000 }),
       project("heavy-faults", HEAVY_FAULTS, { fileParallelism: false }),
