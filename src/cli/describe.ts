@@ -4,6 +4,7 @@ import { toJson } from "../base/json.ts";
 import type { HistoryEntry, Instance, ScopeClient } from "../client/index.ts";
 
 const POLL_MS = 250;
+const OUTPUT_CHARACTERS = 1000;
 
 export const isAtRest = ({ status, endedAt }: Instance) => status === "suspended" || endedAt !== null;
 
@@ -40,6 +41,12 @@ export function describeInstance(instance: Instance): string {
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+export function describeOutput({ output }: Instance): string[] {
+  if (output === null || output === undefined) return [];
+  const text = toJson(output);
+  return [text.length > OUTPUT_CHARACTERS ? "Its output is long. Add --json to see it." : `Output: ${text}`];
 }
 
 const TOLD = ["task", "request", "status", "failure", "by", "outcome", "level", "labels", "label", "message"] as const;

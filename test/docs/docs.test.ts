@@ -45,18 +45,11 @@ const WITHOUT_EXAMPLE = [
   "deploying",
   "designer",
   "development",
-  "operating",
   "performance",
   "promises",
   "settings",
   "standard",
 ];
-
-const NOT_YET_DONE = `
-accounts apply graph importing importing-designer importing-flows inheritance limits microsoft365 plans platform
-sharepoint-files sharepoint-flow sharepoint-lists sharepoint-permissions sharepoint-triggers storage
-testing-microsoft365 tutorial usage
-`.split(/\s+/);
 
 /** A page's first example starts within so many lines of its top. */
 const FIRST_SCREEN_LINES = 30;
@@ -85,7 +78,7 @@ test("each capability's page opens with an example that a test runs", () => {
     const isRun = page.blocks.some(({ mark }) => mark === "run");
     return !(line <= FIRST_SCREEN_LINES && (first.mark === "file" ? isRun : first.mark || first.language === "jq"));
   });
-  expect(lacking.map(nameOf).filter((name) => ![...WITHOUT_EXAMPLE, ...NOT_YET_DONE].includes(name))).toEqual([]);
+  expect(lacking.map(nameOf).filter((name) => !WITHOUT_EXAMPLE.includes(name))).toEqual([]);
 });
 
 test("each mark is one that this test acts on", () => {

@@ -41,7 +41,7 @@ const VARYING = [
 ];
 const steady = (text) => VARYING.reduce((result, pattern) => result.replace(pattern, "#"), squeezed(text));
 
-function fits(printed, shown) {
+export function fits(printed, shown) {
   const parts = steady(shown)
     .split(/ ?\.\.\. ?/)
     .map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));

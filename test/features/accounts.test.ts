@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { keysUnder } from "../../src/storage/rows.ts";
 import { readFixture, storeFixture } from "../compatibility/fixtures.js";
 import { weirCommand } from "../support/cli.js";
+import { commandIn } from "../support/docs.js";
 import { startHost, temporaryFolder } from "../support/host.js";
 import { startMock } from "../support/mock.js";
 import { startProxy } from "../support/proxy.js";
@@ -58,7 +59,11 @@ describe("with three accounts, of which the first has a format-4 release's data"
     expect((await weir.call("PUT", "/v1/scopes/kept", { account: "east" })).body.code).toBe("wrong-account");
     await weir.ok("PUT", "/v1/scopes/kept", { account: "main" });
 
-    const { out } = await weirCommand(["accounts"], { env: { WEIR_URL: weir.url, WEIR_KEY: weir.key } });
+    const env = { WEIR_URL: weir.url, WEIR_KEY: weir.key };
+    const documented = (start) => weirCommand(commandIn("docs/accounts.md", start).split(" "), { env });
+    await documented("scopes set");
+    const { out } = await documented("accounts");
+    expect(out).toMatch(new RegExp(`west +ok +${old.length + 1} `));
     expect(out).toMatch(new RegExp(`main +ok +${old.length + 1} .*\neast +ok +${old.length} `));
   });
 
@@ -163,6 +168,9 @@ describe("with two accounts and a worker of four slots", () => {
         true,
         undefined,
       ]);
+      const printed = async (name) => (await weirCommand([name, "--url", weir.url, "--key", weir.key])).out;
+      expect(await printed("queues")).toContain("The account east is unreachable");
+      expect(await printed("pressure")).toMatch(new RegExp(`^${hit.id} .* unreachable$`, "m"));
       expect((await weir.call("PUT", `/v1/scopes/new-${how}`, { account: "east" })).status).toBe(503);
       expect((await weir.ok("PUT", `/v1/scopes/new-${how}`)).account).toBe("main");
 

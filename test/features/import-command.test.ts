@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { compose, exported, treeOf } from "../importers/exports.js";
 import { zipOf } from "../support/archives.js";
 import { weirCommand } from "../support/cli.js";
+import { blocksIn } from "../support/docs.js";
 import { runImported } from "../support/flows.js";
 import { startHost } from "../support/host.js";
 
@@ -33,14 +34,13 @@ function workspace(files) {
   };
 }
 
-test("the guide's example is imported as it shows, and passes its starter test and the guide's", async () => {
-  const guide = readFileSync("docs/importing.md", "utf8");
-  const [excerpt, ownTest] = [...guide.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => text);
-  const { weir, read } = workspace({ "own.test.yaml": `workflow: flows/leave-request.yaml\n${ownTest}` });
-  const { code, out } = await weir(["import", resolve("examples/import/leave-request.json"), "--out", "flows"]);
-  expect([code, out.split("\n")[0]]).toEqual([0, /^flows\/.*/m.exec(guide)[0]]);
+test("the guide's example has the task that the guide shows, and passes its starter test", async () => {
+  const [excerpt] = blocksIn("docs/guide/power-automate.md", "yaml");
+  const { weir, read } = workspace({});
+  const { code } = await weir(["import", resolve("examples/import/leave-request.json"), "--out", "flows"]);
+  expect(code).toBe(0);
   expect(parse(read("flows/leave-request.yaml")).do).toEqual(expect.arrayContaining(parse(excerpt)));
-  expect((await weir(["test", "."])).out).toMatch(/\n2 passed, 0 failed/);
+  expect((await weir(["test", "."])).out).toMatch(/\n1 passed, 0 failed/);
 });
 
 test("a folder's report says what is ready, what blocks the rest and what is over the quota", async () => {

@@ -101,9 +101,8 @@ test("reminders repeat for those who have not answered, and an escalation's answ
   expect([(await scope.rest(approval.instance)).output.outcome, subjects("a").length]).toEqual(["approve", 1]);
 });
 
-test("the README's expense example asks the manager, then finance, and writes the outcome back", async () => {
+test("the expense example asks the manager, then finance, and writes the outcome back", async () => {
   const source = readFileSync("examples/expense-approval.yaml", "utf8");
-  expect(readFileSync("README.md", "utf8")).toContain(source);
   const scope = await weir.scope();
   await scope.ok("PUT", "", { variables: { api: mock.url } });
   await scope.ok("PUT", "/groups/finance", { members: ["f@example.com", "g@example.com"] });

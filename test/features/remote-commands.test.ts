@@ -1,29 +1,8 @@
-import { readFileSync, symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { execute, folderWith, MAIN, weirCommand } from "../support/cli.js";
+import { weirCommand } from "../support/cli.js";
 import { useService } from "../support/service.js";
 
 const { weir, mock } = useService();
-const blocks = (file, language) =>
-  [...readFileSync(file, "utf8").matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].map(([, text]) => text);
-
-test("the tutorial's commands and the client's example work", { timeout: 180_000 }, async () => {
-  const [workflow, tests] = blocks("docs/tutorial.md", "yaml");
-  const cwd = folderWith({ "leave.yaml": workflow, "leave.test.yaml": tests });
-  symlinkSync(MAIN, join(cwd, "weir"));
-  const env = { PATH: `${cwd}:${process.env.PATH}`, WEIR_URL: weir.url, WEIR_KEY: weir.key, WEIR_SCOPE: "demo" };
-  const { code, out, log } = await execute("bash", ["-ec", blocks("docs/tutorial.md", "sh").join("")], { cwd, env });
-  expect([code, log]).toEqual([0, expect.stringMatching(/task.skipped.*used 0 requests and \d+ ms of CPU/s)]);
-  expect(out).toMatch(
-    /valid.*"granted": true.*1 passed.*Published.*10 days of leave\?.*decided: approve.*instance.completed.*Requests: 0 of 5000/s,
-  );
-  const client = await execute(process.execPath, ["--input-type=module", "-e", blocks("docs/cli.md", "js")[0]], {
-    cwd: resolve("."),
-    env,
-  });
-  expect(client.out).toContain("instance.completed");
-});
 
 test("commands against a service print tables or JSON, and end with a code that tells why", async () => {
   const scope = await weir.scope();

@@ -177,7 +177,7 @@ test("the examples in the docs run", async () => {
   office.requireApproval(site, "Leave");
   office.attach(site, "Leave", 1, "receipt.pdf", "%PDF");
   const { item } = (await run({ item: onItem("getItem") })).output;
-  const docs = ["graph", "sharepoint-permissions"].map((name) => readFileSync(`docs/${name}.md`, "utf8")).join("");
+  const docs = ["docs/graph.md", "docs/sharepoint-permissions.md"].map((path) => readFileSync(path, "utf8")).join("");
   for (const [, tasks] of docs.matchAll(/```yaml\n(.*?)```/gs)) {
     const ended = await scope.run(`do:\n${tasks.replaceAll("https://contoso.sharepoint.com/sites/hr", site)}`, item);
     expect(ended, tasks).toMatchObject({ status: "completed" });

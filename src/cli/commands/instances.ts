@@ -1,6 +1,6 @@
 import type { Command } from "@commander-js/extra-typings";
 import { toJson } from "../../base/json.ts";
-import { describeEntry, describeInstance, followHistory } from "../describe.ts";
+import { describeEntry, describeInstance, describeOutput, followHistory } from "../describe.ts";
 import { say, table } from "../output.ts";
 import { remote, scopeOf, show } from "../remote.ts";
 
@@ -8,7 +8,7 @@ export function addInstanceCommands(program: Command): void {
   remote(program, "status <instance>", "show one instance, and why it is where it is", "weir status order-17").action(
     async (id, options) => {
       const instance = await (await scopeOf(options)).request("GET /instances/{id}", { id });
-      show(options, instance, describeInstance(instance));
+      show(options, instance, [describeInstance(instance), ...describeOutput(instance)].join("\n"));
     },
   );
 

@@ -19,14 +19,21 @@ export function addServiceCommands(program: Command): void {
       SCOPE: ({ scope }) => scope,
       REQUESTS: ({ requests }) => percent(requests),
       CPU: ({ cpu }) => percent(cpu),
-      BACKLOG: ({ backlog }) => backlog,
+      BACKLOG: ({ backlog, unreachable }) => (unreachable ? "unreachable" : backlog),
     });
     show(options, items, columns);
   });
 
   remote(program, "queues", "count waiting and poisoned messages", "weir queues").action(async (options) => {
     const queues = await serviceOf(options).request("GET /v1/queues");
-    show(options, queues, `Waiting: ${queues.backlog}\nPoisoned in the last 24 hours: ${queues.poison}`);
+    const uncounted = (queues.unreachable ?? []).map(
+      (name) => `\nThe account ${name} is unreachable, and not counted.`,
+    );
+    show(
+      options,
+      queues,
+      `Waiting: ${queues.backlog}\nPoisoned in the last 24 hours: ${queues.poison}${uncounted.join("")}`,
+    );
   });
 
   remote(program, "reseal", "seal every scope's secrets with the present master key", "weir reseal").action(
