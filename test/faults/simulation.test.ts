@@ -6,15 +6,26 @@ async function simulate(...args) {
   return out + log;
 }
 
-const SEEDS = 144;
+const isClean = (count) => new RegExp(`^0 of ${count} seeds failed`);
 
-test(`the invariants hold on ${SEEDS} seeds`, { timeout: 600_000 }, async () => {
-  expect(await simulate("1", String(SEEDS))).toMatch(new RegExp(`^0 of ${SEEDS} seeds failed`));
+// Seed 2,000 is a large one, and every hundredth is a full one.
+test("the invariants hold on 1,000 seeds", { timeout: 600_000 }, async () => {
+  const report = await simulate("1501", "1000", "--jobs", "2");
+  expect(report).toMatch(isClean(1000));
+  expect(report).toMatch(/Sizes: brief 990, full 9, large 1/);
+  expect(report).toMatch(/Faults struck in .* crash .* lost message .* outage .* stall .* stop .* throttling/);
 });
 
 test("a seed always runs the same way, whichever seeds ran before it", { timeout: 180_000 }, async () => {
-  const digestOf = async (first, count) => Number(/Digest (\d+)/.exec(await simulate(first, count))[1]);
-  expect((await digestOf("1", "4")) + (await digestOf("5", "4"))).toBe(await digestOf("1", "8"));
+  const digestOf = async (...args) => /Digest (\d+)/.exec(await simulate("1", "64", ...args))[1];
+  const [alone, shared] = await Promise.all([digestOf(), digestOf("--jobs", "3")]);
+  expect(shared).toBe(alone);
+});
+
+test("a run that is stopped by its time tells which seeds it ran", { timeout: 180_000 }, async () => {
+  const report = await simulate("7", "--minutes", "0.05");
+  const [, count] = /^0 of (\d+) seeds failed/.exec(report);
+  expect(report).toContain(`Seeds: 7 to ${6 + Number(count)}\n`);
 });
 
 test.each([
@@ -32,7 +43,8 @@ test.each([
   ["watch", "watches", /waited in vain for the change/],
   ["account", "schedules", /and was written in main/],
   ["borrow", "inheritance", /did not run its inherited order to the end/],
+  ["hold", "files", /did not all complete/],
   ["create", "watches", /was created twice/],
 ])("it fails if the %s rule is broken", { timeout: 180_000 }, async (sabotage, scenario, violation) => {
-  expect(await simulate("1", "100", "--sabotage", sabotage, "--only", scenario, "--bail")).toMatch(violation);
+  expect(await simulate("1", "1000", "--sabotage", sabotage, "--only", scenario, "--bail")).toMatch(violation);
 });

@@ -24,7 +24,7 @@ export class Accounts {
     this.names = ["main", "b", "c", "d"].slice(0, count);
   }
 
-  /** One further account at a time refuses or hangs, for up to a minute. Gives whether any will. */
+  /** One further account at a time refuses or hangs, for up to a minute. Gives how many outages there will be. */
   planOutages(withinMs) {
     const further = this.names.slice(1);
     for (let fromMs = nowMs(), endMs = fromMs + withinMs - 70_000; further.length > 0 && fromMs < endMs; ) {
@@ -33,7 +33,7 @@ export class Accounts {
       this.#outages.push({ account: pick(further), fromMs, untilMs, hangs: pick([true, false]) });
       fromMs = untilMs + below(120_000);
     }
-    return this.#outages.length > 0;
+    return this.#outages.length;
   }
 
   /** How much longer the account is down. */

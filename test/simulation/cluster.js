@@ -1,15 +1,23 @@
 // Several workers of the production service on the same storage, with faults between them and it.
 import { Accounts } from "./accounts.js";
-import { ask, inProcessSandboxes, Outage, startService } from "./product.js";
+import { ask, Outage, startService } from "./product.js";
+import { inProcessSandboxes } from "./sandboxes.js";
 import { below, nowMs, pick, random, scheduleOn, scheduleOutside, sleep } from "./virtual-time.js";
 
 export const MAX_STALL_MS = 300_000;
+const AIMED_STALL_MS = 40_000;
+/** What can go wrong. A seed has some or all of these. */
+export const FAULT_KINDS = ["crash", "stop", "stall", "throttling", "queue"];
+/** Of the stops of a worker, a quarter are gentle. */
+const SHARES = { crash: 0.75, stop: 0.25, stall: 1, throttling: 1 };
 const NO_ANSWER = { status: 503 };
 
 const never = () => new Promise(() => undefined);
 
 export class Cluster {
   storageCalls = 0;
+  /** How often each kind of fault has struck. */
+  struck = {};
   /** As Azure counts it: a message is in the queue until its invocation has ended. */
   queueLength = 0;
   peakQueueLength = 0;
@@ -23,7 +31,7 @@ export class Cluster {
   #outside;
   #options;
   #workers;
-  #faults = { chance: 0, untilMs: 0 };
+  #faults = { kinds: [], chance: 0, untilMs: 0 };
   #aims = [];
 
   /**
@@ -48,10 +56,11 @@ export class Cluster {
     return this.#options.maxClockSkewMs;
   }
 
-  /** Makes the queue unreliable. `chance` is that of each other kind of fault, before and after each storage call. */
-  injectFaults(chance, forMs) {
-    this.#faults = { chance, untilMs: nowMs() + forMs };
-    if (chance > 0 && this.#accounts.planOutages(forMs)) this.hasFaulted = true;
+  /** `chance` is that of each kind of fault but the queue's, before and after each storage call. */
+  injectFaults({ kinds, chance, forMs }) {
+    this.#faults = { kinds, chance, untilMs: nowMs() + forMs };
+    const outages = chance > 0 ? this.#accounts.planOutages(forMs) : 0;
+    if (outages > 0) [this.hasFaulted, this.struck.outage] = [true, outages];
   }
 
   /**
@@ -63,12 +72,13 @@ export class Cluster {
   }
 
   get hasUnreliableQueue() {
-    return this.#faults.untilMs > 0;
+    return this.#faults.kinds.includes("queue");
   }
 
   /** From then on no fault strikes, and every stalled worker is back. */
   get calmFromMs() {
-    return this.#faults.untilMs + MAX_STALL_MS;
+    const { untilMs, kinds } = this.#faults;
+    return untilMs + (kinds.includes("stall") ? MAX_STALL_MS : AIMED_STALL_MS);
   }
 
   /** Makes one request, by default of a random worker. One that dies meanwhile gives 503, as a load balancer would. */
@@ -77,13 +87,18 @@ export class Cluster {
     return new Promise((resolve) => {
       const answer = (reply) => worker.callers.delete(answer) && scheduleOutside(() => resolve(reply));
       worker.callers.add(answer);
-      scheduleOn(worker, async () => answer(await ask(worker.service, request)));
+      scheduleOn(worker, async () => answer(await ask(worker.service(), request)));
     });
   }
 
   sweep() {
     const worker = pick(this.#workers);
-    scheduleOn(worker, () => worker.service.sweep().catch((error) => error instanceof Outage || Promise.reject(error)));
+    scheduleOn(worker, () =>
+      worker
+        .service()
+        .sweep()
+        .catch((error) => error instanceof Outage || Promise.reject(error)),
+    );
   }
 
   #startWorker() {
@@ -91,21 +106,19 @@ export class Cluster {
     // Leases go by `Date.now()`, and all else by that plus the stored offset of the test clock. Weir needs the latter
     // to agree within a second, so a worker whose leases are far off is given an offset that makes up for it.
     const offsetMs = below(maxLeaseSkewMs);
-    const worker = { clockErrorMs: below(maxClockSkewMs) - offsetMs, threadLoad, callers: new Set() };
-    const clockRow = {
-      key: "clock",
-      format: 1,
-      body: Buffer.from(JSON.stringify({ offsetMs, advancedAtRealMs: 0, advances: [] })),
+    const machine = { clockErrorMs: below(maxClockSkewMs) - offsetMs, threadLoad, callers: new Set() };
+    const start = () => {
+      const body = Buffer.from(JSON.stringify({ offsetMs, advancedAtRealMs: 0, advances: [] }));
+      const connect = (name) => [name, this.#connect(machine, name, { key: "clock", format: 1, body })];
+      const [[, store], ...further] = this.#accounts.names.map(connect);
+      const { sender, mailer, onSlice } = this.#outside;
+      const sandboxes = inProcessSandboxes({ shouldUnload: () => random() < unloadChance, onSlice });
+      return startService(settings?.(), store, { sender, mailer, sandboxes, accounts: new Map(further) });
     };
-
-    const [[, store], ...further] = this.#accounts.names.map((name) => [name, this.#connect(worker, name, clockRow)]);
-
-    const { sender, mailer, onSlice } = this.#outside;
-    const sandboxes = inProcessSandboxes({ shouldUnload: () => random() < unloadChance, onSlice });
-    scheduleOn(worker, () => {
-      worker.service = startService(settings?.(), store, { sender, mailer, sandboxes, accounts: new Map(further) });
-    });
-    return worker;
+    let service;
+    // As on Azure, a worker starts when its first work arrives.
+    machine.service = () => (service ??= start());
+    return machine;
   }
 
   /** One worker's store for one account. */
@@ -134,20 +147,25 @@ export class Cluster {
     return nowMs() < this.#faults.untilMs;
   }
 
-  #strikes() {
-    const strikes = random() < this.#faults.chance;
-    this.hasFaulted ||= strikes;
-    return strikes;
+  #count(kind) {
+    this.struck[kind] = (this.struck[kind] ?? 0) + 1;
+  }
+
+  #strikes(kind) {
+    if (!this.#faults.kinds.includes(kind) || random() >= this.#faults.chance * SHARES[kind]) return false;
+    this.hasFaulted = true;
+    this.#count(kind);
+    return true;
   }
 
   async #hazard(worker) {
-    if (this.#strikes()) this.#replace(worker, pick(["crash", "crash", "crash", "stop gently"]));
+    for (const how of ["crash", "stop"]) if (this.#strikes(how)) this.#replace(worker, how);
     if (worker.isDown) await never();
-    if (this.#strikes()) {
+    if (this.#strikes("stall")) {
       this.hasStalled = true;
       await sleep(below(pick([40_000, 40_000, MAX_STALL_MS])));
     }
-    if (this.#strikes()) worker.throttledUntilMs = nowMs() + pick([1, 1, 3000]);
+    if (this.#strikes("throttling")) worker.throttledUntilMs = nowMs() + pick([1, 1, 3000]);
     if (nowMs() < worker.throttledUntilMs) throw new Outage("Throttled");
   }
 
@@ -158,8 +176,9 @@ export class Cluster {
       ) ?? {};
     if (how === undefined || this.#faults.chance === 0 || random() >= 0.2) return;
     this.hasFaulted = true;
+    this.#count(how);
     this.hasStalled ||= how === "stall";
-    if (how === "stall") await sleep(below(40_000));
+    if (how === "stall") await sleep(below(AIMED_STALL_MS));
     else this.#replace(worker, "crash");
   }
 
@@ -171,7 +190,7 @@ export class Cluster {
     const place = this.#workers.indexOf(worker);
     if (place >= 0) this.#workers[place] = this.#startWorker();
     if (how === "crash") end();
-    else if (place >= 0) void worker.service.close().then(end);
+    else if (place >= 0) void worker.service().close().then(end);
   }
 
   /** Under faults a message may be lost, repeated or late. It waits out an outage of its account. */
@@ -185,11 +204,19 @@ export class Cluster {
       const downForMs = this.#accounts.downForMs(account);
       if (downForMs > 0) return scheduleOutside(deliver, downForMs);
       const worker = pick(this.#workers);
-      scheduleOn(worker, () => worker.service.work(JSON.parse(message)).finally(() => count(-1)));
+      scheduleOn(worker, () =>
+        worker
+          .service()
+          .work(JSON.parse(message))
+          .finally(() => count(-1)),
+      );
     };
-    for (let copies = this.#isFaulty ? pick([0, 1, 1, 1, 2]) : 1; copies > 0; copies--) {
+    const isUnreliable = this.#isFaulty && this.hasUnreliableQueue;
+    const copies = isUnreliable ? pick([0, 1, 1, 1, 2]) : 1;
+    if (copies !== 1) this.#count(copies === 0 ? "lost message" : "repeated message");
+    for (let copy = 0; copy < copies; copy++) {
       count(1);
-      scheduleOutside(deliver, delaySeconds * 1000 + below(this.#isFaulty ? pick([20, 3000]) : 20));
+      scheduleOutside(deliver, delaySeconds * 1000 + below(isUnreliable ? pick([20, 3000]) : 20));
     }
   }
 }

@@ -7,14 +7,17 @@ const decoded = new WeakMap();
 
 export function contentOf(store, row) {
   if (!decoded.has(row)) {
-    const body = Buffer.from(row.blob === undefined ? row.body : store.blobs.get(row.blob).body);
+    const { body } = row.blob === undefined ? row : store.blobs.get(row.blob);
     assert.ok(body[0] === PLAIN || body[0] === DEFLATED, `The simulation cannot read the sealed row ${row.key}`);
-    decoded.set(row, JSON.parse(body[0] === DEFLATED ? inflateRawSync(body.subarray(1)) : body.subarray(1)));
+    decoded.set(row, JSON.parse(body[0] === DEFLATED ? inflateRawSync(body.subarray(1)) : body.toString("utf8", 1)));
   }
   return decoded.get(row);
 }
 
-export const kindOf = (key) => key.split("|", 1)[0];
+export function kindOf(key) {
+  const end = key.indexOf("|");
+  return end < 0 ? key : key.slice(0, end);
+}
 
 const linesOf = (text) => text.split("\n").slice(0, -1);
 

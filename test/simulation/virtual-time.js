@@ -1,31 +1,24 @@
 // Imported before the product, so that all its clocks, timers and randomness follow from the seed.
 import crypto from "node:crypto";
 import { syncBuiltinESMExports } from "node:module";
-import { performance as nodePerformance } from "node:perf_hooks";
+import timerPromises from "node:timers/promises";
 import zlib from "node:zlib";
-import FakeTimers from "@sinonjs/fake-timers";
+import { Timers } from "./timers.js";
 
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
+const START_MS = Date.UTC(2030, 0);
+/** Node fires a timer at once if its delay is longer than this. */
+const MAX_DELAY_MS = 2 ** 31 - 1;
+/** A turn of Node's event loop costs more than most timers' work, so each turn fires this many. */
+const TIMERS_PER_TURN = 64;
+
 const realImmediate = setImmediate;
-export const realNowMs = Date.now.bind(Date);
 
-const clock = FakeTimers.install({
-  now: Date.UTC(2030, 0),
-  toFake: [
-    "Date",
-    "performance",
-    "setTimeout",
-    "clearTimeout",
-    "setInterval",
-    "clearInterval",
-    "setImmediate",
-    "clearImmediate",
-  ],
-});
-
+let trueMs = START_MS;
+let timers = new Timers();
 let state = 0;
 
 /** Mulberry32. */
@@ -38,10 +31,12 @@ export function random() {
 
 export const below = (count) => Math.floor(random() * count);
 export const pick = (choices) => choices[below(choices.length)];
-export const sleep = (spanMs) => new Promise((resolve) => setTimeout(resolve, spanMs));
+export const sleep = (spanMs) => new Promise((resolve) => scheduleOn(machine, resolve, spanMs));
 
 /** The true time. `Date.now()` is the time by the clock of whichever machine asks. */
-export const nowMs = () => clock.now;
+export const nowMs = () => trueMs;
+/** Until then nothing happens. */
+export const nextTimerMs = () => timers.first?.atMs ?? Number.POSITIVE_INFINITY;
 
 /** Where the scenarios run. A worker's machine has the same fields, and may also be `isDown`. */
 const OUTSIDE = { clockErrorMs: 0, threadLoad: 0 };
@@ -53,37 +48,60 @@ let machine = OUTSIDE;
  */
 export const currentMachine = () => machine;
 
-for (const name of ["setTimeout", "setInterval", "setImmediate"]) {
-  const schedule = clock[name];
-  clock[name] = (callback, ...rest) => {
-    const owner = machine;
-    const fire = (...args) => {
-      machine = owner;
-      if (!owner.isDown) callback(...args);
-    };
-    return schedule(fire, ...rest);
-  };
-}
-
 /** Calls back on another machine. All that passes between machines must go through here. */
 export function scheduleOn(target, callback, delayMs = 0) {
-  const caller = machine;
-  machine = target;
-  setTimeout(callback, delayMs);
-  machine = caller;
+  return timers.add(trueMs + (delayMs > MAX_DELAY_MS ? 1 : Math.max(0, Math.trunc(delayMs) || 0)), target, callback);
 }
 
 export const scheduleOutside = (callback, delayMs) => scheduleOn(OUTSIDE, callback, delayMs);
 
-Date.now = () => clock.now + machine.clockErrorMs;
-for (const each of [performance, nodePerformance]) {
-  each.eventLoopUtilization = () => {
-    const { threadLoad } = machine;
-    return { active: 1000 * threadLoad, idle: 1000 * (1 - threadLoad), utilization: threadLoad };
-  };
+function delay(spanMs, value, { signal } = {}) {
+  return new Promise((resolve, reject) => {
+    const abort = () => {
+      timer.cancel();
+      reject(Object.assign(new Error("Aborted", { cause: signal.reason }), { name: "AbortError", code: "ABORT_ERR" }));
+    };
+    const ring = () => {
+      signal?.removeEventListener("abort", abort);
+      resolve(value);
+    };
+    const timer = scheduleOn(machine, ring, spanMs);
+    if (signal?.aborted) abort();
+    else signal?.addEventListener("abort", abort, { once: true });
+  });
 }
+
+function repeat(callback, everyMs) {
+  const handle = { cancel: () => timer.cancel(), unref: () => handle };
+  const ring = () => {
+    timer = scheduleOn(machine, ring, everyMs);
+    callback();
+  };
+  let timer = scheduleOn(machine, ring, everyMs);
+  return handle;
+}
+
+const cancel = (timer) => timer?.cancel();
+Object.assign(globalThis, {
+  setTimeout: (callback, delayMs, ...args) => scheduleOn(machine, () => callback(...args), delayMs),
+  setImmediate: (callback, ...args) => scheduleOn(machine, () => callback(...args)),
+  setInterval: repeat,
+  clearTimeout: cancel,
+  clearImmediate: cancel,
+  clearInterval: cancel,
+});
+Object.assign(timerPromises, { setTimeout: delay, setImmediate: (...given) => delay(0, ...given) });
+
+Date.now = () => trueMs + machine.clockErrorMs;
+performance.now = () => trueMs - START_MS;
+performance.eventLoopUtilization = () => {
+  const { threadLoad } = machine;
+  return { active: 1000 * threadLoad, idle: 1000 * (1 - threadLoad), utilization: threadLoad };
+};
 Math.random = random;
-crypto.randomUUID = () => "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replaceAll("x", () => below(16).toString(16));
+const HEX = Array.from({ length: 256 }, (_each, byte) => byte.toString(16).padStart(2, "0"));
+const hex = () => HEX[below(256)] + HEX[below(256)];
+crypto.randomUUID = () => `${hex()}${hex()}-${hex()}-4${hex().slice(1)}-8${hex().slice(1)}-${hex()}${hex()}${hex()}`;
 crypto.randomBytes = (length) => Buffer.from(Array.from({ length }, () => below(256)));
 AbortSignal.timeout = (spanMs) => {
   const controller = new AbortController();
@@ -95,19 +113,35 @@ zlib.deflateRaw = (bytes, ...rest) => rest.pop()(null, zlib.deflateRawSync(bytes
 zlib.inflateRaw = (bytes, ...rest) => rest.pop()(null, zlib.inflateRawSync(bytes, ...rest));
 syncBuiltinESMExports();
 
+function fireNextTimer() {
+  const timer = timers.takeFirst();
+  if (timer === undefined) throw new Error("Nothing is left to happen");
+  ({ atMs: trueMs, machine } = timer);
+  if (!machine.isDown) timer.callback();
+}
+
 /** Runs the scenario from the same moment each time, firing each timer once all else has come to rest. */
-export async function simulate(seed, scenario) {
-  clock.reset();
-  [state, machine] = [seed, OUTSIDE];
-  let isOver = false;
-  const running = scenario().finally(() => {
-    isOver = true;
+export function simulate(seed, scenario) {
+  [state, trueMs, timers, machine] = [seed, START_MS, new Timers(), OUTSIDE];
+  return new Promise((resolve, reject) => {
+    let finish;
+    const endWith = (settle) => (outcome) => {
+      finish ??= () => settle(outcome);
+    };
+    // Node runs all pending promise callbacks between one immediate and the next.
+    const step = () => {
+      try {
+        if (!finish) fireNextTimer();
+      } catch (error) {
+        endWith(reject)(error);
+      }
+    };
+    const turn = () => {
+      if (finish) return finish();
+      for (let count = 0; count < TIMERS_PER_TURN; count++) realImmediate(step);
+      realImmediate(turn);
+    };
+    scenario().then(endWith(resolve), endWith(reject));
+    turn();
   });
-  running.catch(() => undefined);
-  while (!isOver) {
-    await new Promise(realImmediate);
-    if (!isOver && clock.countTimers() === 0) throw new Error("Nothing is left to happen");
-    if (!isOver) clock.next();
-  }
-  return running;
 }

@@ -14,7 +14,7 @@ import { memoryStore } from "../support/memory-store.js";
 import { Cluster } from "./cluster.js";
 import { internet } from "./internet.js";
 import { Scope } from "./scope.js";
-import { MINUTE_MS, nowMs, pick, random, scheduleOutside, sleep } from "./virtual-time.js";
+import { DAY_MS, MINUTE_MS, nextTimerMs, nowMs, pick, random, scheduleOutside, sleep } from "./virtual-time.js";
 
 /** Several times what the largest scenario needs, so that workers which never come to rest fail the run. */
 const MAX_STORAGE_CALLS = 500_000;
@@ -23,6 +23,7 @@ const SWEEP_NEAR_MS = 4 * MINUTE_MS;
 
 export class World {
   scopes = new Map();
+  transactions = 0;
   /** By origin, the servers that scenarios have brought. */
   servers = new Map();
   store = memoryStore({
@@ -112,6 +113,7 @@ export class World {
   #follow(partition, changes) {
     const scope = this.scopes.get(partition);
     if (scope === undefined) return;
+    this.transactions++;
     this.#lastCommitAtMs = nowMs();
     if (this.cluster.storageCalls > MAX_STORAGE_CALLS) throw new Error(`The workers never come to rest in ${scope.id}`);
     this.emit("rows", { scope, changes });
@@ -130,15 +132,18 @@ export class World {
   }
 
   async #everyMinute() {
-    for (;;) {
-      await sleep(MINUTE_MS);
+    const deadlineOf = ({ sinceMs, withinMs }) => Math.max(sinceMs, this.cluster.calmFromMs) + withinMs;
+    for (let minutes = 1; ; ) {
+      await sleep(minutes * MINUTE_MS);
       for (const waiter of this.#waiters) {
-        const { scope, what, sinceMs, withinMs } = waiter;
-        if (!this.#wakeIfMet(waiter) && nowMs() > Math.max(sinceMs, this.cluster.calmFromMs) + withinMs)
-          throw new Error(`${scope.id} waited in vain for ${what}`);
+        if (!this.#wakeIfMet(waiter) && nowMs() > deadlineOf(waiter))
+          throw new Error(`${waiter.scope.id} waited in vain for ${waiter.what}`);
       }
       const firstDueMs = Math.min(...[...this.scopes.values()].map((scope) => scope.firstDueMs));
       if (Math.min(nowMs() - this.#lastCommitAtMs, firstDueMs - nowMs()) < SWEEP_NEAR_MS) this.cluster.sweep();
+      // A waiter that was just woken goes on by a timer too, so nothing at all happens in the minutes that are skipped.
+      const nextMs = Math.min(nextTimerMs(), firstDueMs - SWEEP_NEAR_MS, ...[...this.#waiters].map(deadlineOf));
+      minutes = Math.max(1, Math.floor(Math.min(nextMs - nowMs(), 20 * DAY_MS) / MINUTE_MS));
     }
   }
 }

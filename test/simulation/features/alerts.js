@@ -7,7 +7,7 @@ const KINDS = ["faulted", "suspended", "terminated"];
 /** A worker may go by its cached copy of a scope for four seconds. */
 const SCOPE_CACHE_MS = 5000;
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief }) {
   const ancestor = await world.createScope();
   await ancestor.must("PUT", "/alerts", { on: KINDS, webhook: webhookUrl(ancestor), descendants: true });
   const scope = await world.createScope(undefined, { parent: ancestor });
@@ -27,7 +27,7 @@ export async function scenario(world) {
     for (const action of ["suspend", "terminate"]) await scope.call("POST", `/instances/${id}/${action}`);
   }
   return async () => {
-    await Promise.all(Array.from({ length: 3 + below(4) }, cause));
+    await Promise.all(Array.from({ length: isBrief ? 1 + below(2) : 3 + below(4) }, cause));
     await scope.untilIdle();
     await ancestor.untilIdle();
     for (const [receiver, kind] of [scope, ancestor].flatMap((each) => KINDS.map((kind) => [each, kind]))) {

@@ -25,10 +25,13 @@ const CHANGES = [
   },
 ];
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief }) {
   const scope = await world.createScope();
   await scope.publish("rest", [{ rest: { wait: "P1Y" } }]);
-  const changes = Array.from({ length: 8 }, (_each, index) => ({ ...pick(CHANGES), mark: `mark${index}` }));
+  const changes = Array.from({ length: isBrief ? 3 : 8 }, (_each, index) => ({
+    ...pick(CHANGES),
+    mark: `mark${index}`,
+  }));
   for (const { prepare, mark } of changes) await prepare?.(scope, mark);
 
   async function make({ request, mark }) {

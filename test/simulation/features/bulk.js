@@ -25,14 +25,14 @@ async function confirm(scope, order) {
   assert.ok(first.id === second.id, "A dry run was carried out twice");
 }
 
-export async function scenario(world, { isLarge }) {
+export async function scenario(world, { isBrief, isLarge }) {
   const scope = await world.createScope();
   // Only the second version lacks `doomed`, so an instance that stands there does not fit.
   await scope.publish("chosen", [{ doomed: { if: "${ .isMisfit }", wait: "P1Y" } }, REST]);
   await scope.publish("spared", [REST]);
   // An operation commands 20 instances at a time, and queues up again after 200.
-  const count = isLarge ? 210 + below(50) : 2 + below(45);
-  const misfits = Math.min(below(14), count - 1);
+  const count = isLarge ? 210 + below(50) : 2 + below(isBrief ? 4 : 45);
+  const misfits = Math.min(below(isBrief ? 2 : 14), count - 1);
   const chosen = await Promise.all(
     Array.from({ length: count }, (_each, index) =>
       scope.start("chosen", `c${index}`, { input: { isMisfit: index < misfits } }),

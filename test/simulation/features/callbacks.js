@@ -39,7 +39,7 @@ async function ask(world, scope, url, n) {
 
 const log = (message) => ({ call: "log", with: { message } });
 
-export async function scenario(world) {
+export async function scenario(world, { some }) {
   const scope = await world.createScope({ retention: "PT20M", maxActive: 15 });
   const to = { any: [{ with: { type: "weir.callback" } }], until: "${ length == $workflow.input.count }" };
   await scope.publish("job", [
@@ -60,10 +60,11 @@ export async function scenario(world) {
   const { url } = await scope.must("POST", "/hooks", { type: "asked", request: true, waitSeconds: 120 });
 
   return async () => {
-    await Promise.all([
-      ...["j0", "j1"].map((id) => callBack(world, scope, id, 1 + below(3))),
-      ...[0, 1, 2].map((n) => ask(world, scope, url, n)),
-    ]);
+    const parts = [
+      ...["j0", "j1"].map((id) => () => callBack(world, scope, id, 1 + below(3))),
+      ...[0, 1, 2].map((n) => () => ask(world, scope, url, n)),
+    ];
+    await Promise.all(some(parts).map((play) => play()));
     await scope.untilIdle();
     await scope.until(
       "the clean-up",

@@ -78,7 +78,7 @@ export function invariants(world) {
 }
 
 /** Calls that outlast a lease, and calls whose task ends while they are in flight. */
-export async function scenario(world) {
+export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
   const call = (name, query) => ({ [name]: apiCall(scope, name, query) });
   const workflows = {
@@ -86,7 +86,11 @@ export async function scenario(world) {
     // A worker that stalls with an answer in hand comes back while its successor is still waiting for one.
     overtaken: {
       ends: "completed",
-      tasks: [{ each: { for: { in: "[range(8)]" }, do: [call("send", "-\\($item)?ms=3000&repeatMs=90000")] } }],
+      tasks: [
+        {
+          each: { for: { in: `[range(${isBrief ? 3 : 8})]` }, do: [call("send", "-\\($item)?ms=3000&repeatMs=90000")] },
+        },
+      ],
     },
     failing: {
       ends: "faulted",
@@ -98,7 +102,8 @@ export async function scenario(world) {
     },
     impatient: { ends: "faulted", tasks: [{ late: { ...call("late", "?ms=9000").late, timeout: { after: "PT2S" } } }] },
   };
-  const names = ["overtaken", "overtaken", "overtaken", pick(Object.keys(workflows)), pick(Object.keys(workflows))];
+  const any = () => pick(Object.keys(workflows));
+  const names = some(["overtaken", "overtaken", "overtaken", any(), any()]);
   for (const name of new Set(names)) await scope.publish(name, workflows[name].tasks);
 
   async function runOne(name, index) {

@@ -34,7 +34,7 @@ export function invariants(world) {
   });
 }
 
-export async function scenario(world) {
+export async function scenario(world, { some }) {
   const scope = await world.createScope();
   await scope.publish("child", [{ rest: { wait: "P1D" } }]);
   const branches = [
@@ -58,7 +58,7 @@ export async function scenario(world) {
     assert.equal(`${id} is ${instance.status}`, `${id} is ${status}`);
   }
   return async () => {
-    await Promise.all(["p1", "p2"].map(stopOne));
+    await Promise.all(some(["p1", "p2"]).map(stopOne));
     await scope.untilIdle();
     for (const { id, hasEnded } of scope.instances.values()) assert.ok(hasEnded, `The child ${id} outlives its parent`);
   };

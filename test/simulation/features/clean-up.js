@@ -31,13 +31,14 @@ async function startInVain(scope) {
   ]);
 }
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope({ retention: `PT${RETENTION_MS / MINUTE_MS}M` });
-  const plan = await publishRandomWorkflow(scope);
+  const plan = await publishRandomWorkflow(scope, isBrief ? 1 : undefined);
   await scope.publish("hold", [{ rest: { wait: "PT1H" } }], { schedule: { on: { one: { with: { type: "hold" } } } } });
 
   return async () => {
-    await Promise.all([runInstances(scope, plan, 1 + below(3), 0.7), startInVain(scope)]);
+    const parts = [() => runInstances(scope, plan, isBrief ? 1 : 1 + below(3), 0.7), () => startInVain(scope)];
+    await Promise.all(some(parts).map((play) => play()));
     const instances = () => [...scope.instances.values()];
     await scope.until("the clean-up", () => instances().every(({ isCleanedUp }) => isCleanedUp), 2 * HOUR_MS);
     // A scope's events are kept for a day at least.
@@ -47,7 +48,7 @@ export async function scenario(world) {
     const left = keys.filter((key) => !LASTING.includes(kindOf(key.replace(/^d\|[^|]+\|/, ""))));
     assert.ok(left.length === 0, `These rows outlive retention: ${left}`);
     assert.ok(scope.blobNames.length === 0, `${scope.blobNames.length} blobs of ${scope.id} outlive retention`);
-    const { status } = await scope.call("GET", "/instances/i0");
+    const { status } = await scope.call("GET", `/instances/${instances()[0].id}`);
     assert.ok(status === 410, `An instance that was cleaned up answers ${status}`);
   };
 }

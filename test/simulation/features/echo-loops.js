@@ -6,7 +6,7 @@ import { below, DAY_MS, pick, sleep } from "../virtual-time.js";
 /** Faults can make an echo look like something else, which starts the loop's count again. */
 const MOST_ROUNDS = 150;
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
   const endpoint = `\${ "https://api.test/${scope.id}/\\($workflow.id)/mark?ms=30" }`;
   await scope.publish("mark", [{ mark: { call: "http", with: { method: "patch", endpoint } } }], {
@@ -44,12 +44,12 @@ export async function scenario(world) {
   async function stream() {
     await scope.untilIdle();
     const gapMs = pick([500, 4000]);
-    for (let count = 8 + below(8); count > 0; count--) await Promise.all([announce("busy"), sleep(gapMs)]);
+    for (let count = 8 + below(isBrief ? 1 : 8); count > 0; count--)
+      await Promise.all([announce("busy"), sleep(gapMs)]);
   }
 
   return async () => {
-    await loop();
-    await stream();
+    for (const part of some([loop, stream])) await part();
     await scope.untilIdle();
     const all = [...scope.instances.values()];
     for (const { id, status } of all) assert.equal(`${id} is ${status}`, `${id} is completed`);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cloudEvent } from "../scope.js";
 import { below, pick, sleep } from "../virtual-time.js";
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief }) {
   const scope = await world.createScope();
   const perSubject = pick(["skip", "queue", "parallel"]);
   await scope.publish("react", [{ rest: { wait: pick(["PT1S", "PT20S"]) } }], {
@@ -20,7 +20,7 @@ export async function scenario(world) {
   });
 
   const event = (index) => cloudEvent("changed", `c${index}`, { subject: pick(["x", "y"]) });
-  const events = Array.from({ length: 3 + below(4) }, (_each, index) => event(index));
+  const events = Array.from({ length: isBrief ? 2 : 3 + below(4) }, (_each, index) => event(index));
   async function send(body) {
     await sleep(below(pick([10, 3000])));
     await scope.must("POST", "/events", body);

@@ -1,9 +1,11 @@
 // Every feature of the product has a file here, which exports either or both of these:
 //
-//   invariants(world)            listens to the world's events in every seed, whichever scenarios run
-//   scenario(world, {isLarge})   sets up scopes of its own, and returns the function to run once the faults begin
+//   invariants(world)         listens to the world's events in every seed, whichever scenarios run
+//   scenario(world, size)     sets up scopes of its own, and returns the function to run once the faults begin
 //
-// It also exports `hasLargeForm` if its scenario heeds `isLarge`.
+// `size` is `{isBrief, isLarge, some}`. Most seeds are brief, and then a scenario should do as little as can still go
+// wrong: `some(parts)` gives one of the parts in a brief seed, and otherwise all. A file exports `hasLargeForm` if its
+// scenario heeds `isLarge`.
 import * as accounts from "./accounts.js";
 import * as alerts from "./alerts.js";
 import * as audit from "./audit.js";

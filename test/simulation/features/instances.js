@@ -17,8 +17,8 @@ export function invariants(world) {
   });
 }
 
-export async function scenario(world, { isLarge }) {
+export async function scenario(world, { isBrief, isLarge }) {
   const scope = await world.createScope();
-  const plan = await publishRandomWorkflow(scope, isLarge ? 1 : undefined);
-  return () => runInstances(scope, plan, isLarge ? 200 + below(100) : 1 + below(3));
+  const plan = await publishRandomWorkflow(scope, isLarge ? 1 : 1 + below(isBrief ? 2 : 3));
+  return () => runInstances(scope, plan, isLarge ? 200 + below(100) : 1 + below(isBrief ? 2 : 3));
 }

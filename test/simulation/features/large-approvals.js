@@ -4,11 +4,11 @@ import { below, HOUR_MS } from "../virtual-time.js";
 
 export const hasLargeForm = true;
 
-export async function scenario(world, { isLarge }) {
+export async function scenario(world, { isBrief, isLarge }) {
   const people = Array.from({ length: isLarge ? 300 : 50 }, (_each, index) => `p${index}`);
   const scope = await world.createScope({ retention: "PT2H" });
   await scope.publish("poll", [{ ask: { call: "approval", with: { title: "Agreed?", assignees: people } } }]);
-  const voters = people.slice(1).filter(() => below(3) === 0);
+  const voters = people.slice(1).filter(() => below(isBrief ? 25 : 3) === 0);
   const isCancelled = below(2) === 0;
 
   return async () => {

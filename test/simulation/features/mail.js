@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mailAddress } from "../internet.js";
 import { DAY_MS, pick } from "../virtual-time.js";
 
-export async function scenario(world) {
+export async function scenario(world, { some }) {
   const scope = await world.createScope({ emailsPerDay: pick([4, 1000]) });
   const [ann, bob, nobody] = ["ann", "bob", "nobody"].map((user) => mailAddress(scope, user));
   await scope.publish("write", [
@@ -27,5 +27,5 @@ export async function scenario(world) {
     const isRefusalTold = () => instance.entries("email.failed").some(({ to }) => to.join() === nobody);
     await scope.until(`the history of ${id} to tell of the refused address`, isRefusalTold);
   }
-  return () => Promise.all(["m1", "m2"].map(runOne));
+  return () => Promise.all(some(["m1", "m2"]).map(runOne));
 }

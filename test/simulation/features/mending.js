@@ -31,7 +31,7 @@ async function publish(scope) {
   await scope.must("POST", "/workflows", `document: ${document}\ndo: ${fixed}`);
 }
 
-export async function scenario(world) {
+export async function scenario(world, { some }) {
   const scope = await world.createScope();
   await publish(scope);
   /** By mark, the status that its request got. */
@@ -106,7 +106,7 @@ export async function scenario(world) {
   }
 
   return async () => {
-    const ids = ["m1", "m2"];
+    const ids = some(["m1", "m2"]);
     await Promise.all(ids.map(runOne));
     await scope.untilIdle();
     const { items: audit } = await scope.must("GET", "/audit?limit=1000");

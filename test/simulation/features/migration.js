@@ -32,14 +32,14 @@ function tasksOf(scope, version) {
 
 const nameOfAsk = (version) => (version === "3.0.0" ? "approve" : "ask");
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
   world.on("commit", (commit) => commit.scope === scope && checkWaitsKept(commit));
   for (const version of VERSIONS)
     await scope.must("POST", "/workflows", definition(tasksOf(scope, version), { name: "order", version }));
 
   async function keepMoving(instance) {
-    for (let left = 6; left > 0 && !instance.hasEnded; left--) {
+    for (let left = isBrief ? 3 : 6; left > 0 && !instance.hasEnded; left--) {
       await sleep(below(pick([50, 2000, 20_000])));
       const from = instance.snapshot.workflow.version;
       const version = pick(VERSIONS.filter((each) => each !== from));
@@ -80,7 +80,7 @@ export async function scenario(world) {
     await scope.until(`${id} to end`, () => instance.hasEnded);
     check(scope, instance);
   }
-  return () => Promise.all(["m1", "m2"].map(runOne));
+  return () => Promise.all(some(["m1", "m2"]).map(runOne));
 }
 
 /** A commit that moves an instance leaves it waiting for just the same things, at the same times. */

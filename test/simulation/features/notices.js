@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mailAddress } from "../internet.js";
 import { below, pick, sleep } from "../virtual-time.js";
 
-export async function scenario(world) {
+export async function scenario(world, { some }) {
   const scope = await world.createScope();
   const [ann, bob, cat, ray] = ["ann", "bob", "cat", "ray"].map((user) => mailAddress(scope, user));
   const request = { title: "${ $workflow.id }", assignees: [ann, bob, cat], rule: "first", requester: ray };
@@ -27,7 +27,7 @@ export async function scenario(world) {
     return { id, expected: [...notices, `${ray} Result`] };
   }
   return async () => {
-    const ended = await Promise.all(["n1", "n2", "n3"].map(runOne));
+    const ended = await Promise.all(some(["n1", "n2", "n3"]).map(runOne));
     await scope.untilIdle();
     for (const { id, expected } of ended) {
       const told = mailsOf(id).map(({ address, subject }) => `${address} ${subject.split(":")[0]}`);

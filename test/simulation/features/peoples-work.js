@@ -58,10 +58,11 @@ async function claim(scope) {
   assert.equal(instance.entries("approval.reassigned").length, 1, "The task was handed over more than once");
 }
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope({ retention: "P3D" });
   return async () => {
-    await Promise.all([vote(scope, pick([3, 40])), claim(scope)]);
+    const parts = [() => vote(scope, isBrief ? 2 : pick([3, 40])), () => claim(scope)];
+    await Promise.all(some(parts).map((play) => play()));
     const isCleanedUp = () => [...scope.instances.values()].every((each) => each.isCleanedUp);
     await scope.until("the clean-up", isCleanedUp, 5 * DAY_MS);
     await scope.until("the hand-over's 30 days to pass", () => [...scope.rows("handover|")].length === 0, 31 * DAY_MS);

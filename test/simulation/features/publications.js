@@ -7,8 +7,8 @@ import { below, pick, sleep } from "../virtual-time.js";
 const SCHEDULES = [undefined, { cron: "0 0 29 2 *" }, { on: { one: { with: { type: "never-sent" } } } }];
 
 /** Every set also holds the workflow `shared`. The two rivals give it the same version, and different contents. */
-function setOf(label, sharedVersion) {
-  const flows = Array.from({ length: pick([2, 30, 45]) }, (_each, index) => ({
+function setOf(label, sharedVersion, length) {
+  const flows = Array.from({ length }, (_each, index) => ({
     name: `${label}-${index}`,
     schedule: pick(SCHEDULES),
   }));
@@ -21,9 +21,11 @@ function setOf(label, sharedVersion) {
   return { label, flows, definitions: [...definitions, textOf("shared", sharedVersion)] };
 }
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief }) {
   const scope = await world.createScope();
-  const sets = [setOf("left", "1.0.0"), setOf("right", "1.0.0"), setOf("other", "2.0.0")];
+  const size = () => pick(isBrief ? [2, 2, 30] : [2, 30, 45]);
+  const sets = [setOf("left", "1.0.0", size()), setOf("right", "1.0.0", isBrief ? 1 : size())];
+  if (!isBrief) sets.push(setOf("other", "2.0.0", size()));
   world.cluster.aimAt(scope, "catalogue|", "crash");
 
   /** Whoever has found a set's first workflow finds all of it from then on. */

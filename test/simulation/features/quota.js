@@ -44,8 +44,8 @@ export function invariants(world) {
 }
 
 /** Instances compete for a few requests a day, and resume unaided until they are done. */
-export async function scenario(world) {
-  const scope = await world.createScope({ scopeRequestsPerDay: pick([3, 6]) });
-  const plan = await publishRandomWorkflow(scope);
-  return () => runInstances(scope, plan, 2 + below(2));
+export async function scenario(world, { isBrief }) {
+  const scope = await world.createScope({ scopeRequestsPerDay: pick(isBrief ? [1, 2] : [3, 6]) });
+  const plan = await publishRandomWorkflow(scope, isBrief ? 1 : undefined);
+  return () => runInstances(scope, plan, isBrief ? 2 : 2 + below(2));
 }

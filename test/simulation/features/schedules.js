@@ -4,7 +4,7 @@ import { MINUTE_MS, nowMs, pick, sleep } from "../virtual-time.js";
 
 const PERIOD_MS = 3 * MINUTE_MS;
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief }) {
   const scope = await world.createScope();
   const ticksMs = [];
   world.on("commit", (commit) => {
@@ -23,13 +23,14 @@ export async function scenario(world) {
   return async () => {
     // After the faults, the next sweep may be a minute away.
     const fromMs = Math.max(nowMs(), world.cluster.calmFromMs) + MINUTE_MS;
-    const untilMs = fromMs + 3 * PERIOD_MS;
+    const periods = isBrief ? 1 : 3;
+    const untilMs = fromMs + periods * PERIOD_MS;
     await sleep(untilMs + 10_000 - nowMs());
     await scope.must("POST", "/workflows/tick/versions/1.0.0/disable");
     const disabledAtMs = nowMs() + world.cluster.maxClockSkewMs;
     await scope.untilIdle();
     const calmTicks = ticksMs.filter((atMs) => atMs >= fromMs && atMs < untilMs).length;
-    assert.ok(calmTicks === 3, `Three periods without faults had ${calmTicks} ticks`);
+    assert.ok(calmTicks === periods, `${periods} periods without faults had ${calmTicks} ticks`);
     assert.ok(Math.max(...ticksMs) <= disabledAtMs, "A schedule ticked after it was disabled");
     for (const { id, status } of scope.instances.values()) assert.equal(`${id} is ${status}`, `${id} is completed`);
   };

@@ -13,10 +13,10 @@ async function publishWork(scope) {
   await scope.publish("work", tasks, { schedule: { on: { one: { with: { type: "work" } } } } });
 }
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief }) {
   const tenant = await world.createScope({}, { parent: null });
   const root = await world.createScope({}, { parent: tenant });
-  const doomed = [root, await world.createScope({}, { parent: root })];
+  const doomed = isBrief && below(4) > 0 ? [root] : [root, await world.createScope({}, { parent: root })];
   for (const scope of [tenant, ...doomed]) await publishWork(scope);
   let deletedAtMs = Number.POSITIVE_INFINITY;
   let stopAtMs = Number.POSITIVE_INFINITY;
@@ -36,7 +36,7 @@ export async function scenario(world) {
   async function keepBusy(scope) {
     // A deletion that is stalled for minutes must not be met by thousands of writes.
     for (let count = 0; nowMs() < stopAtMs; count++) {
-      await Promise.all([write(scope, `w${count}`), sleep(count < 30 ? below(1500) : 3000)]);
+      await Promise.all([write(scope, `w${count}`), sleep(count < (isBrief ? 4 : 30) ? below(1500) : 3000)]);
     }
   }
 

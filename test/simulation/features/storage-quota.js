@@ -8,7 +8,7 @@ import { below, DAY_MS, HOUR_MS, sleep } from "../virtual-time.js";
 
 const MAX_LAG_BYTES = 16 * 1024;
 const PARTS = ["history", "journal", "closed", "reply"];
-const [LIMIT, SIZE] = [200_000, 30_000];
+const SIZE = 30_000;
 
 const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const sizeOf = (value) => Buffer.byteLength(JSON.stringify(value));
@@ -53,8 +53,9 @@ function checkSettled(world, scope) {
   );
 }
 
-export async function scenario(world) {
-  const scope = await world.createScope({ retention: "PT6H", storageBytes: LIMIT }, { parent: null });
+export async function scenario(world, { isBrief }) {
+  const limit = isBrief ? 70_000 : 200_000;
+  const scope = await world.createScope({ retention: "PT6H", storageBytes: limit }, { parent: null });
   const listen = { listen: { to: { one: { with: { type: "go" } } } } };
   await scope.publish("keep", [{ listen }, { grow: { set: { text: `\${ "y" * ${SIZE} }` } } }]);
   const text = (index) => String(index % 10).repeat(SIZE);
@@ -68,12 +69,12 @@ export async function scenario(world) {
 
   return async () => {
     await start(0);
-    await Promise.all(Array.from({ length: 2 + below(5) }, (_, index) => letIn("/files", text(index))));
+    await Promise.all(Array.from({ length: isBrief ? 1 : 2 + below(5) }, (_, index) => letIn("/files", text(index))));
     // An upload that a crash cut short keeps its room for an hour.
     await sleep(2 * HOUR_MS);
     let count = 1;
-    while (await start(count)) assert.ok(++count < (2 * LIMIT) / SIZE, `${scope.id} goes on starting past its limit`);
-    assert.ok(meterOf(scope) >= LIMIT, `${scope.id} refused a start with only ${meterOf(scope)} bytes stored`);
+    while (await start(count)) assert.ok(++count < (2 * limit) / SIZE, `${scope.id} goes on starting past its limit`);
+    assert.ok(meterOf(scope) >= limit, `${scope.id} refused a start with only ${meterOf(scope)} bytes stored`);
     assert.ok(await start(0), "A repeated start was refused");
     checkSettled(world, scope);
 

@@ -48,9 +48,9 @@ const refusedOnce = (scope, name = "refused", takesMs = 30) => ({
 });
 
 /** Many instances of one call wait for far longer than its timeout. */
-async function crowd(world, count) {
+async function crowd(world, count, requests) {
   const scope = await world.createScope({ maxActive: 15 });
-  const limits = { requests: 5, perMs: 5000 };
+  const limits = { requests, perMs: 5000 };
   await throttle(scope, limits);
   world.cluster.aimAt(scope, "gate|", "stall");
   await scope.publish("ask", [{ ask: { ...apiCall(scope, "ask", "?ms=30"), timeout: { after: "PT4S" } } }]);
@@ -89,13 +89,13 @@ async function refusals(world) {
 }
 
 /** Random workflows, slow calls and a 429, with commands, under a throttle that is raised or deleted on the way. */
-async function mixture(world) {
+async function mixture(world, isBrief) {
   const scope = await world.createScope();
   const rate = { requests: pick([1, 3]), perMs: pick([3000, 60_000]) };
   const limits = pick([rate, { concurrent: 2 }, { ...rate, concurrent: pick([1, 2]) }, undefined]);
   if (limits) await throttle(scope, limits);
   world.cluster.aimAt(scope, "gate|", "stall");
-  const plan = await publishRandomWorkflow(scope);
+  const plan = await publishRandomWorkflow(scope, isBrief ? 1 : undefined);
   const slow = (name) => ({ [name]: apiCall(scope, name, `?ms=${pick([400, 45_000])}`) });
   await scope.publish("rude", [{ all: { fork: { branches: [slow("a"), { b: refusedOnce(scope) }, slow("c")] } } }]);
 
@@ -110,10 +110,12 @@ async function mixture(world) {
     await scope.until("the refused call to be repeated", () => instance.hasEnded, 4 * HOUR_MS);
     assert.equal(instance.status, "completed");
   }
-  return () => Promise.all([runInstances(scope, plan, 2 + below(3)), runRude(), limits && change()]);
+  return () => Promise.all([runInstances(scope, plan, isBrief ? 1 : 2 + below(3)), runRude(), limits && change()]);
 }
 
-export async function scenario(world, { isLarge }) {
-  const plays = await Promise.all([crowd(world, isLarge ? 200 : 12), mixture(world), refusals(world)]);
+export async function scenario(world, { isBrief, isLarge, some }) {
+  const crowded = () => (isBrief ? crowd(world, 5, 2) : crowd(world, isLarge ? 200 : 12, 5));
+  const parts = some([crowded, () => mixture(world, isBrief), () => refusals(world)]);
+  const plays = await Promise.all(parts.map((setUp) => setUp()));
   return () => Promise.all(plays.map((play) => play()));
 }

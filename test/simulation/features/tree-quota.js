@@ -53,19 +53,20 @@ async function publishWork(scope) {
   await scope.publish("work", [{ loop: { for: { in: "[range(.calls)]" }, do: body } }]);
 }
 
-export async function scenario(world, { isLarge }) {
+export async function scenario(world, { isBrief, isLarge }) {
   world.servers.set(GUARDED, async () => ({ kind: "failure", cause: "refused-address", detail: "It is private." }));
-  const limit = isLarge ? 600 : pick([12, 40, 120]);
+  const limit = isLarge ? 600 : pick(isBrief ? [6, 8, 12] : [12, 40, 120]);
   const root = await world.createScope({ treeRequestsPerDay: limit, maxChildScopes: 500 }, { parent: null });
   const branchLimit = Math.ceil(limit / pick([2, 4]));
   const branch = await world.createScope({ treeRequestsPerDay: branchLimit }, { parent: root });
   const children = [];
   // The large form has more children than the book has room for notes.
-  for (let count = isLarge ? 160 : 3 + below(5); count > 0; count--)
+  for (let count = isLarge ? 160 : isBrief ? 0 : 3 + below(5); count > 0; count--)
     children.push(await world.createScope({}, { parent: count % 3 === 0 ? branch : root }));
-  const [idle, doomed] = [await world.createScope({}, { parent: root }), await world.createScope({}, { parent: root })];
+  const idle = await world.createScope({}, { parent: root });
+  const doomed = isBrief && below(4) > 0 ? [] : [await world.createScope({}, { parent: root })];
   const busy = [root, branch, ...children];
-  await Promise.all([...busy, idle, doomed].map(publishWork));
+  await Promise.all([...busy, idle, ...doomed].map(publishWork));
   const debitedIn = watchTrees(world, [
     [root, limit],
     [branch, branchLimit],
@@ -79,16 +80,20 @@ export async function scenario(world, { isLarge }) {
   const isAtRest = ({ status }) => status === "completed" || status === "suspended";
 
   return async () => {
-    // Each of these two is left with a grant that it has only partly spent.
-    const early = await Promise.all([idle, doomed].map((scope) => start(scope, "early", { calls: 4 })));
+    // Each of these is left with a grant that it has only partly spent.
+    const early = await Promise.all(
+      [idle, ...doomed].map((scope) => start(scope, "early", { calls: isBrief ? 2 : 4 })),
+    );
     await untilAll(early, "to rest", isAtRest);
-    doomed.isDoomed = true;
-    await doomed.call("DELETE", "");
+    for (const scope of doomed) {
+      scope.isDoomed = true;
+      await scope.call("DELETE", "");
+    }
     await sleep(pick([0, 10_000]));
 
     const starting = busy.flatMap((scope) => {
-      const count = isLarge ? 1 : pick([1, 2, 4]);
-      const calls = Math.ceil((1.5 * limit) / busy.length / count);
+      const count = isLarge || isBrief ? 1 : pick([1, 2, 4]);
+      const calls = Math.ceil(((isBrief ? 1 : 1.5) * limit) / busy.length / count);
       return Array.from({ length: count }, (_, index) => start(scope, `i${index}`, { calls, refunds: below(4) === 0 }));
     });
     const started = await Promise.all(starting);

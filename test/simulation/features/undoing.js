@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { apiCall } from "../internet.js";
 import { below, DAY_MS, pick, sleep } from "../virtual-time.js";
 
-export async function scenario(world) {
-  const scope = await world.createScope({ scopeRequestsPerDay: pick([6, 1000]), autoResume: true });
+export async function scenario(world, { isBrief, some }) {
+  const scope = await world.createScope({ scopeRequestsPerDay: pick([isBrief ? 3 : 6, 1000]), autoResume: true });
   const undone = (name, tasks) => ({
     [name]: {
       do: tasks,
@@ -58,7 +58,7 @@ export async function scenario(world) {
   }
 
   return async () => {
-    await Promise.all(["t1", "t2"].map(runOne));
+    await Promise.all(some(["t1", "t2"]).map(runOne));
     await scope.untilIdle();
     for (const instance of scope.instances.values()) checkUndone(instance);
   };

@@ -79,32 +79,33 @@ export function invariants(world) {
 }
 
 /** Three generations work, in half the seeds across midnight, and the youngest is deleted while it does. */
-export async function scenario(world) {
+export async function scenario(world, { isBrief, some }) {
   const top = await world.createScope({}, { parent: null });
   const middle = await world.createScope({}, { parent: top });
   const leaver = await world.createScope({}, { parent: middle });
   const scopes = [top, middle, leaver];
-  for (const scope of scopes)
+  const workers = some(scopes);
+  for (const scope of workers)
     await scope.publish("work", [{ one: apiCall(scope, "one", "?ms=100") }, { two: apiCall(scope, "two", "") }]);
 
   async function work(scope, name) {
-    for (let count = 0; count < 6; count++) {
+    for (let count = 0; count < (isBrief ? 1 : 6); count++) {
       const start = (suffix) => scope.callOnce("POST", "/workflows/work/instances", { id: `${name}${count}${suffix}` });
-      await Promise.all([start("a"), start("b"), sleep(below(4000))]);
+      await Promise.all([...some(["a", "b"]).map(start), sleep(below(4000))]);
     }
   }
 
   async function leave() {
-    await sleep(below(8000));
+    await sleep(below(isBrief ? 2000 : 8000));
     leaver.isDoomed = true;
     await leaver.call("DELETE", "");
   }
 
   return async () => {
-    await Promise.all([work(top, "early"), work(middle, "early"), work(leaver, "early"), leave()]);
+    await Promise.all([...workers.map((scope) => work(scope, "early")), leave()]);
     if (pick([true, false])) {
       await sleep(Math.max(0, DAY_MS - (nowMs() % DAY_MS) - below(10_000)));
-      await Promise.all([work(top, "late"), work(middle, "late")]);
+      await Promise.all(workers.map((scope) => scope !== leaver && work(scope, "late")));
     }
     await sleep(DAY_MS + 90 * MINUTE_MS);
     await Promise.all(scopes.map((scope) => scope.untilIdle()));

@@ -40,7 +40,7 @@ function startOffice(world, scope) {
   return office;
 }
 
-export async function scenario(world) {
+export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
   const office = startOffice(world, scope);
   world.cluster.aimAt(scope, "watched|", "crash");
@@ -89,13 +89,13 @@ export async function scenario(world) {
 
   async function edit(lane) {
     const id = lane === 0 ? 1 : await make(`${lane}`, () => office.addItem(site, "Leave", { Title: `${lane}` }));
-    for (let left = 1 + below(2); left > 0; left--)
+    for (let left = isBrief ? Number(lane !== 1) : 1 + below(2); left > 0; left--)
       await make(`${lane}.${left}`, () => office.changeItem(site, "Leave", id, { Title: `${lane}.${left}` }));
-    if (random() < 0.5) await make(`deleted ${id}`, () => office.deleteItem(site, "Leave", id));
+    if (random() < (isBrief ? 0.2 : 0.5)) await make(`deleted ${id}`, () => office.deleteItem(site, "Leave", id));
   }
 
   return async () => {
-    await Promise.all([0, 1, 2].map(edit));
+    await Promise.all(some([0, 1, 2]).map(edit));
     await scope.until("the instances to end", () => [...scope.instances.values()].every((each) => each.hasEnded));
     await sleep(Math.max(0, world.cluster.calmFromMs - nowMs()) + HOUR_MS / 4);
     const copies = office.items(site, "Log").map(({ Title }) => Title);

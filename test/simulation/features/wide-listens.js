@@ -5,14 +5,16 @@ import { below } from "../virtual-time.js";
 
 export const hasLargeForm = true;
 
-export async function scenario(world, { isLarge }) {
+export async function scenario(world, { isBrief, isLarge }) {
   const width = isLarge ? 300 : 50;
   const scope = await world.createScope();
   const listen = (n) => ({ to: { one: { with: { type: "part" }, correlate: { n: { from: ".data", expect: n } } } } });
   const names = Array.from({ length: width }, (_each, index) => `n${index + 1}`);
   await scope.publish("wide", [{ all: { fork: { branches: names.map((n) => ({ [n]: { listen: listen(n) } })) } } }]);
-  const isSentAll = !isLarge && below(4) === 0;
-  const wanted = isSentAll ? names : [...new Set([names.at(-1), ...names.filter(() => below(width) < 5)])];
+  const isSentAll = !isLarge && !isBrief && below(4) === 0;
+  const wanted = isSentAll
+    ? names
+    : [...new Set([names.at(-1), ...names.filter(() => below(width) < (isBrief ? 1 : 5))])];
 
   return async () => {
     const instance = await scope.start("wide", "wide");
