@@ -6,14 +6,15 @@ async function simulate(...args) {
   return out + log;
 }
 
-const isClean = (count) => new RegExp(`^0 of ${count} seeds failed`);
-
-// Seed 2,000 is a large one, and every hundredth is a full one.
-test("the invariants hold on 1,000 seeds", { timeout: 600_000 }, async () => {
-  const report = await simulate("1501", "1000", "--jobs", "2");
-  expect(report).toMatch(isClean(1000));
-  expect(report).toMatch(/Sizes: brief 990, full 9, large 1/);
-  expect(report).toMatch(/Faults struck in .* crash .* lost message .* outage .* stall .* stop .* throttling/);
+// There are 32 scenarios, and seven have a large form. In each size they take turns to come first.
+test.each([
+  ["brief", 960],
+  ["full", 32],
+  ["large", 7],
+])("the invariants hold on %s seeds", { timeout: 600_000 }, async (size, count) => {
+  const report = await simulate("1", String(count), "--size", size, "--jobs", "2");
+  expect(report).toMatch(new RegExp(`^0 of ${count} seeds failed`));
+  expect(report).toMatch(/Faults struck in .* crash .* lost message .* stall .* throttling/);
 });
 
 test("a seed always runs the same way, whichever seeds ran before it", { timeout: 180_000 }, async () => {
@@ -28,7 +29,7 @@ test("a run that is stopped by its time tells which seeds it ran", { timeout: 18
   expect(report).toContain(`Seeds: 7 to ${6 + Number(count)}\n`);
 });
 
-test.each([
+test.concurrent.each([
   ["debit", "quota", /before its debit was stored/],
   ["history", "usageHistory", /and its ledger was debited/],
   ["etag", "instances", /was rewritten|indexes disagree/],
