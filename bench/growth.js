@@ -10,6 +10,7 @@ const timed = async (work) => (await drive(1, 1, work)).medianMs;
 const SIZES = {
   children: 200,
   "calling-children": 200,
+  "unawaited-children": 200,
   "context-pure": 400,
   "context-calls": 400,
   "ten-calls": 400,

@@ -1,24 +1,15 @@
-import { isDeeperThan, type Json, toJson } from "../base/json.ts";
+import type { Json } from "../base/json.ts";
 import { MAX_VALUE_BYTES, MAX_VALUE_LEVELS, MIB } from "../language/sizes.ts";
 import { fault } from "./fault.ts";
+import { measure } from "./measuring.ts";
 
 const MAX_HISTORY_VALUE_BYTES = 4096;
 
-// Values are never changed in place, so a large one that passes through many tasks is measured once.
-const measured = new WeakMap<object, number>();
-
-export function noteSize(value: Json, bytes: number): void {
-  if (typeof value === "object" && value !== null) measured.set(value, bytes);
-}
-
 export function sizeOf(value: Json): number {
-  const known = typeof value === "object" && value !== null ? measured.get(value) : undefined;
-  if (known !== undefined) return known;
-  if (isDeeperThan(value, MAX_VALUE_LEVELS)) {
+  const { bytes, levels } = measure(value);
+  if (levels > MAX_VALUE_LEVELS) {
     throw fault("runtime", `The value is nested more than ${MAX_VALUE_LEVELS} levels deep.`);
   }
-  const bytes = Buffer.byteLength(toJson(value));
-  noteSize(value, bytes);
   return bytes;
 }
 

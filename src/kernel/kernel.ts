@@ -13,6 +13,7 @@ import { Instances } from "./commit/instances.ts";
 import { Quarantine } from "./commit/quarantine.ts";
 import type { Room } from "./commit/room.ts";
 import { instanceRowFor } from "./commit/rows.ts";
+import { WideState } from "./commit/wide-state.ts";
 import { backlogSignalRow } from "./dispatch/backlog-signal.ts";
 import type { DispatcherNeeds } from "./dispatch/dispatcher.ts";
 import { Dispatcher } from "./dispatch/dispatcher.ts";
@@ -51,9 +52,20 @@ export function createKernel(needs: KernelNeeds) {
   const { accounts, store, rows, codec, clock, ledgers, trees, dueRows, dueScopes, wakeQueue } = storage;
   const { workTimeoutMs, inlineStarts, sweepBatch: batchSize } = settings;
 
-  const instanceRow = instanceRowFor(features);
+  const wideState = new WideState(codec);
+  const instanceRow = instanceRowFor(features, wideState);
   const programs = new Programs(definitions);
-  const committer = new Committer({ rows, codec, clock, ledgers, instanceRow, features, programs, workTimeoutMs });
+  const committer = new Committer({
+    rows,
+    codec,
+    clock,
+    ledgers,
+    instanceRow,
+    features,
+    programs,
+    wideState,
+    workTimeoutMs,
+  });
   const instances = new Instances({ rows, codec, clock, dueRows, instanceRow, committer });
   const cleanUp = new CleanUp({ rows, store, clock, instanceRow, features });
   const quarantine = new Quarantine({ rows, store, clock, instanceRow, instances, committer, features });

@@ -18,11 +18,25 @@ import type { Trail } from "../language/trail.ts";
 import type { Shape, Traits } from "../language/traits.ts";
 import type { Mistake } from "./mistakes.ts";
 
-const MAX_INLINE_BYTES = 16 * 1024;
+export const MAX_INLINE_BYTES = 16 * 1024;
+
+export const large = z.object({ hash: z.string(), bytes: z.number() });
+export type Large = z.infer<typeof large>;
 
 /** A tenant's value as JSON text, which the host need not parse. A large one is named by its hash and kept apart. */
-export const packed = z.union([z.object({ json: z.string() }), z.object({ hash: z.string(), bytes: z.number() })]);
+export const packed = z.union([z.object({ json: z.string() }), large]);
 export type Packed = z.infer<typeof packed>;
+
+/** A large value without the starts of its long lists, texts and objects, and the pieces of those. See pieces.ts. */
+const outlined = z.object({
+  outline: packed,
+  starts: z.array(z.object({ path: z.array(z.string()), pieces: z.array(large) })),
+  bytes: z.number(),
+});
+export type Outlined = z.infer<typeof outlined>;
+
+/** A value in the interpreter's memory. */
+export type Kept = Packed | Outlined;
 
 /** JSON texts by hash. */
 export type Texts = Record<string, string>;
@@ -31,18 +45,20 @@ export function hashOf(text: string): string {
   return hash("sha256", text, "base64url");
 }
 
-export const bytesOf = (value: Packed) => ("json" in value ? value.json.length : value.bytes);
+export const bytesOf = (value: Kept) => ("json" in value ? value.json.length : value.bytes);
+
+export function packApart(text: string, texts: Texts): Large {
+  const name = hashOf(text);
+  texts[name] = text;
+  return { hash: name, bytes: Buffer.byteLength(text) };
+}
 
 export function packText(json: string, texts: Texts): Packed {
-  const bytes = Buffer.byteLength(json);
-  if (bytes <= MAX_INLINE_BYTES) return { json };
-  const name = hashOf(json);
-  texts[name] = json;
-  return { hash: name, bytes };
+  return Buffer.byteLength(json) <= MAX_INLINE_BYTES ? { json } : packApart(json, texts);
 }
 
 /** The interpreter's memory: its frames, whose data are indexes into `values`. */
-export const packedMachine = z.object({ frames: z.string(), values: z.array(packed) });
+export const packedMachine = z.object({ frames: z.string(), values: z.array(z.union([...packed.options, outlined])) });
 export type PackedMachine = z.infer<typeof packedMachine>;
 
 export interface SliceJob {

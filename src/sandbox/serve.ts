@@ -3,6 +3,7 @@
 import { canonicalJson, fromJson, toJson } from "../base/json.ts";
 import type { Toolkit } from "../engine/built-in.ts";
 import { gatherStart, route } from "../engine/events/routing.ts";
+import { forgetRecentSizes } from "../engine/measuring.ts";
 import { compileProgram } from "../language/program.ts";
 import { readDefinition } from "../language/read.ts";
 import { shapesOf, traitsOf } from "../language/traits.ts";
@@ -95,6 +96,7 @@ export function serve(
       return { kind: "out-of-memory" };
     return { kind: "bug", stack: error instanceof Error ? (error.stack ?? error.message) : String(error) };
   } finally {
+    forgetRecentSizes();
     meter.idle();
   }
 }

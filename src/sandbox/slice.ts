@@ -63,7 +63,7 @@ export function runSlice(
     decision.unloaded = run.ending === undefined;
   }
   const ending =
-    run.ending?.kind === "completed" ? { ...run.ending, output: packer.pack(run.ending.output) } : run.ending;
+    run.ending?.kind === "completed" ? { ...run.ending, output: packer.packWhole(run.ending.output) } : run.ending;
   const bookmarks = [...run.bookmarks.values()];
   return {
     report: {

@@ -43,6 +43,12 @@ const TASKS = {
   undoing: "{wait: P1D, metadata: {finally: [{release: {wait: PT1H}}]}}",
   file: `{do: [{make: {call: file, with: {name: a, text: abc}}}, {pause: {wait: PT1H}},
     {read: {call: file, with: {read: '\${ . }'}}}, {check: {if: '. != "abc"', set: '\${ error }'}}]}`,
+  wide: `{do: [{all: {for: {in: '[range(400)]'}, metadata: {parallel: 400},
+    do: [{pause: {if: $item % 4 > 0, wait: PT1H}}, {own: {set: '\${ $item }'}}]}},
+    {check: {if: '. != [range(400)]', set: '\${ error }'}}]}`,
+  growing: `{do: [{all: {for: {in: '[range(12)]'}, do: [{pause: {wait: '\${ {hours: (if $item == 11 then 1 else 0 end)} }',
+    export: {as: '{n: $item, texts: ($context.texts + ["x" * 3000])}'}}}]}},
+    {check: {if: '($context.texts | add) != "x" * 36000', set: '\${ error }'}}]}`,
   faulted: "{set: '${ $runtime.metadata.variables.mended // error }'}",
   completed: "{set: {}}",
 };

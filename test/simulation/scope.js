@@ -1,7 +1,7 @@
 // One scope as a scenario sees it: a REST client, and a view of what is stored.
 import assert from "node:assert/strict";
 import { definition } from "../support/definition.js";
-import { contentOf, FollowedInstance, kindOf } from "./stored.js";
+import { contentOf, FollowedInstance, kindOf, wholeSnapshot } from "./stored.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS, nowMs, sleep } from "./virtual-time.js";
 
 const IDLE_FOR_MS = 30 * MINUTE_MS;
@@ -121,7 +121,7 @@ export class Scope {
         const pages = changes.filter((each) => each.after && each.key.startsWith(`history|${id}|`));
         const before = instance.snapshot;
         const entries = instance.advance(
-          after && this.read(after),
+          after && wholeSnapshot(this.#world.store, after),
           pages.map((page) => this.read(page.after)),
         );
         return { instance, before, entries };

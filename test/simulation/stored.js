@@ -5,13 +5,25 @@ import { inflateRawSync } from "node:zlib";
 const [PLAIN, DEFLATED] = [0, 1];
 const decoded = new WeakMap();
 
+export function textOf(store, row) {
+  const { body } = row.blob === undefined ? row : store.blobs.get(row.blob);
+  assert.ok(body[0] === PLAIN || body[0] === DEFLATED, `The simulation cannot read the sealed row ${row.key}`);
+  return body[0] === DEFLATED ? String(inflateRawSync(body.subarray(1))) : body.toString("utf8", 1);
+}
+
 export function contentOf(store, row) {
-  if (!decoded.has(row)) {
-    const { body } = row.blob === undefined ? row : store.blobs.get(row.blob);
-    assert.ok(body[0] === PLAIN || body[0] === DEFLATED, `The simulation cannot read the sealed row ${row.key}`);
-    decoded.set(row, JSON.parse(body[0] === DEFLATED ? inflateRawSync(body.subarray(1)) : body.toString("utf8", 1)));
-  }
+  if (!decoded.has(row)) decoded.set(row, JSON.parse(textOf(store, row)));
   return decoded.get(row);
+}
+
+/** A wide instance's long lists are excerpts from its blobs. */
+export function wholeSnapshot(store, row) {
+  const own = contentOf(store, row);
+  if (own.wide === undefined) return own;
+  const sources = own.wide.sources.map(({ hash }) => textOf(store, { blob: own.blobs[hash] }).split("},{"));
+  const items = own.wide.excerpts.flatMap((each) => (each.map ? sources[each[0]].slice(each[1], each[2]) : each));
+  const { indexed, ...fields } = JSON.parse(items.join("},{"));
+  return { ...own, ...fields, indexed: Object.fromEntries(indexed.map(({ key, sinceMs }) => [key, sinceMs])) };
 }
 
 export function kindOf(key) {

@@ -7,7 +7,8 @@ const loop = (task, parallel) =>
   `do: [{loop: {for: {in: .items}, do: [{each: {${task}}}]${parallel ? `, metadata: {parallel: ${parallel}}` : ""}}},
         {count: {set: {count: '\${ ${parallel ? "." : "$context.results"} | length }'}}}]`;
 const ADD = "export: {as: '$context | .results += [$output]'}";
-const run = (name) => `run: {workflow: {namespace: tests, name: ${name}, version: 1.0.0, input: '\${ $item }'}}`;
+const run = (name, isAwaited = true) =>
+  `run: {await: ${isAwaited}, workflow: {namespace: tests, name: ${name}, version: 1.0.0, input: '\${ $item }'}}`;
 const PART = "{with: {type: part}, correlate: {n: {from: .data.id, expect: '${ $item.id }'}}}";
 
 /** Each takes `{items}`, and gives the `count` of the results that it has gathered. */
@@ -18,6 +19,7 @@ export function growingWorkflows(url) {
     calling: `do: [{each: {call: http, with: {method: get, endpoint: '${url}'}}}]`,
     children: loop(run("quick"), 1000),
     "calling-children": loop(run("calling"), 1000),
+    "unawaited-children": loop(`${run("quick", false)}, output: {as: $item}`, 1000),
     "context-pure": loop(`set: '\${ $item }', ${ADD}`),
     "context-calls": loop(`${call}, ${ADD}`),
     "ten-calls": loop(call, 10),

@@ -1,7 +1,7 @@
 // A fork's outputs are kept by the slot of their branch, so they follow the branches into their new order.
 
 import type { Frame } from "../machine.ts";
-import { forgetGathered, gather, gathered, gatheredAt } from "../tasks/gather.ts";
+import { forgetGathered, gather, gathered, gatheredBySlot } from "../tasks/gather.ts";
 import { inputOf } from "../variables.ts";
 import type { Moving } from "./moving.ts";
 
@@ -10,6 +10,7 @@ export function moveBranches({ before, after, matching }: Moving, fork: Frame): 
   const old = before.frame(fork.id);
   const open = new Set(before.childrenOf(old).map(({ slot }) => slot));
   if (fork.stage !== "begin" || fork.around || fork.ending || open.size === 0) return;
+  const outputs = gatheredBySlot(old);
   forgetGathered(fork);
   for (const [slot, { pointer }] of after.list(`${fork.pointer}/fork/branches`).entries()) {
     const source = matching.sourceOf(pointer);
@@ -17,7 +18,7 @@ export function moveBranches({ before, after, matching }: Moving, fork: Frame): 
       after.requireRoom(fork, 1);
       after.spawn(fork, pointer, inputOf(fork), slot);
     } else if (!open.has(source.slot)) {
-      gather(fork, slot, gatheredAt(old, source.slot));
+      gather(fork, slot, outputs[source.slot] ?? null);
     }
   }
 }
@@ -25,11 +26,11 @@ export function moveBranches({ before, after, matching }: Moving, fork: Frame): 
 /** For a fork whose branches had all finished. One that is new has null as its output. */
 export function moveForkResult({ before, after, matching }: Moving, fork: Frame): void {
   if (fork.stage !== "leave" || !fork.done) return;
-  const old = before.frame(fork.id);
+  const outputs = gatheredBySlot(before.frame(fork.id));
   forgetGathered(fork);
   for (const [slot, { pointer }] of after.list(`${fork.pointer}/fork/branches`).entries()) {
     const source = matching.sourceOf(pointer);
-    gather(fork, slot, source ? gatheredAt(old, source.slot) : null);
+    gather(fork, slot, source ? (outputs[source.slot] ?? null) : null);
   }
   fork.data.result = gathered(fork);
 }

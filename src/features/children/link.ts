@@ -46,7 +46,7 @@ export async function answerParent(
   child?: Instance,
 ) {
   await unlessGone(
-    executor.deliver(scope, parent, (draft) => {
+    executor.shared.deliver(scope, parent, (draft) => {
       const { bookmarks, isStandIn } = draft.instance;
       // A stand-in does not know what the real instance waits for. The interpreter ignores an answer that is not wanted.
       const isAwaited = isStandIn || bookmarks.some(({ id }) => id === outcome.bookmark);

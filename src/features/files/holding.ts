@@ -6,6 +6,7 @@ import { toJson } from "../../base/json.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
 import { fileIdsIn } from "../../language/file.ts";
+import { partsOf } from "../../sandbox/pieces.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import { HAND_OVER_MS } from "./file-store.ts";
@@ -21,7 +22,7 @@ function newTexts(before: Instance | undefined, { instance, texts }: Draft): str
   const values = [
     ...(before ? [] : [input]),
     ...(output && output !== before?.output ? [output] : []),
-    ...(machine && machine !== before?.machine ? machine.values : []),
+    ...(machine && machine !== before?.machine ? machine.values.flatMap(partsOf) : []),
     ...(inbox === before?.inbox ? [] : inbox.map(({ value }) => value)),
   ];
   return [

@@ -6,7 +6,7 @@ import type { Instances } from "../../kernel/commit/instances.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
 import { type Cell, StoredFrames } from "../../kernel/instance/stored-frames.ts";
 import { FINALLY, type Program } from "../../language/program.ts";
-import type { Packed } from "../../sandbox/protocol.ts";
+import type { Kept } from "../../sandbox/protocol.ts";
 
 export interface OpenTask {
   name: string;
@@ -19,8 +19,8 @@ export interface OpenTask {
 export class OpenTasks {
   readonly frames: StoredFrames;
   readonly program: Program;
-  readonly #unpack: (value: Packed) => Promise<Json>;
-  readonly #unpacked = new Map<Packed, Promise<Json>>();
+  readonly #unpack: (value: Kept) => Promise<Json>;
+  readonly #unpacked = new Map<Kept, Promise<Json>>();
 
   constructor(instances: Instances, instance: Instance, program: Program) {
     if (instance.machine === undefined) throw new Error("The instance has no state");

@@ -6,6 +6,7 @@ import type { Scope } from "../../kernel/instance/scope.ts";
 import { compileProgram } from "../../language/program.ts";
 import { MIB } from "../../language/sizes.ts";
 import type { Outcome } from "../../sandbox/pool.ts";
+import { partsOf } from "../../sandbox/pieces.ts";
 import { hashOf, type Packed, packText, type SliceJob, type SliceReport, type Texts } from "../../sandbox/protocol.ts";
 import type { Calendar } from "../calendar/calendar.ts";
 import { mailFacts } from "../mail/built-in.ts";
@@ -93,7 +94,8 @@ export async function runTrial(json: string, given: TrialRequest, setting: Setti
     }
     stored = { state: { machine }, bookmarks, trail };
     situation.labels = report.labels;
-    texts = Object.fromEntries(machine.values.flatMap((each) => ("hash" in each ? [[each.hash, textOf(each)]] : [])));
+    const parts = machine.values.flatMap(partsOf);
+    texts = Object.fromEntries(parts.flatMap((each) => ("hash" in each ? [[each.hash, textOf(each)]] : [])));
     await outside.follow(report);
     if (report.unloaded || outside.inputs.length > 0 || (await outside.moveOn())) continue;
     steps.markWaiting(bookmarks.flatMap(({ frame, need }) => (need.kind === "timeout" ? [] : frame)));

@@ -20,7 +20,8 @@ import type { Programs } from "./definitions.ts";
 import { parentOf } from "./index/earlier.ts";
 import { groupOf, marksOf } from "./index/rows.ts";
 import { planBlobs } from "./large-values.ts";
-import type { Snapshot } from "./rows.ts";
+import { type Snapshot, withoutOverflow } from "./rows.ts";
+import type { WideState } from "./wide-state.ts";
 
 export type Saved = Committed<Instance | Tombstone>;
 
@@ -62,6 +63,7 @@ interface Needs extends Pick<Storage, "rows" | "codec" | "clock" | "ledgers"> {
   instanceRow: RowType<Instance | Tombstone>;
   features: readonly Feature[];
   programs: Programs;
+  wideState: WideState;
   workTimeoutMs: number;
 }
 
@@ -92,6 +94,7 @@ export class Committer {
     settle(draft, { updatedAtMs: draft.nowMs, group: groupOf(instance) });
     pageHistory(draft);
     for (const { overflow } of features) overflow?.write(earlier, draft);
+    this.#needs.wideState.write(draft, withoutOverflow(instance, features));
     const { added: blobs, unused } = await planBlobs(codec, draft);
     const change = { type: instanceRow, id: instance.id, before, after: instance };
     const options = { also: draft.also, blobs, debit: debitOf(draft), isAttended };

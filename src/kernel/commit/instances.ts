@@ -4,7 +4,8 @@ import { fromJson, type Json, toJson } from "../../base/json.ts";
 import { KeyedLock } from "../../base/promises.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { DAY_MS, MINUTE_MS } from "../../quota/window.ts";
-import type { Packed } from "../../sandbox/protocol.ts";
+import { assemble, partsOf } from "../../sandbox/pieces.ts";
+import type { Kept } from "../../sandbox/protocol.ts";
 import { Unreadable } from "../../storage/row-store.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { rowKey } from "../../storage/rows.ts";
@@ -77,8 +78,13 @@ export class Instances {
     return requireInstance(await this.#loadOrReport(scope, id), id);
   }
 
-  async unpack(instance: Instance, value: Packed | undefined): Promise<Json> {
+  async unpack(instance: Instance, value: Kept | undefined): Promise<Json> {
     if (value === undefined) return null;
+    if ("outline" in value) {
+      const parts = partsOf(value);
+      const read = await Promise.all(parts.map((part) => this.unpack(instance, part)));
+      return assemble(value, (part) => read[parts.indexOf(part)] ?? null);
+    }
     return fromJson("json" in value ? value.json : await readLargeValue(this.#needs.codec, instance, value.hash));
   }
 

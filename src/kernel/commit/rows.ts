@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { toJson } from "../../base/json.ts";
 import { isoTime } from "../../base/time.ts";
+import { partsOf } from "../../sandbox/pieces.ts";
 import { hashOf } from "../../sandbox/protocol.ts";
 import { blobFolder } from "../../storage/codec.ts";
 import type { IndexRow, RowType, Stored } from "../../storage/rows.ts";
@@ -12,6 +13,7 @@ import type { Feature } from "../feature/feature.ts";
 import type { Instance, Tombstone } from "../instance/record.ts";
 import { instanceRecord, isFinal, tombstone } from "../instance/record.ts";
 import { listingRowsOf } from "./index/rows.ts";
+import { type WideState, withoutWideFields } from "./wide-state.ts";
 
 export type Snapshot = Stored<Instance | Tombstone>;
 
@@ -54,8 +56,9 @@ function indexRowsOf(instance: Instance): IndexRow[] {
 }
 
 /** The size of each value that is kept in a blob, by hash. */
-export function largeValuesOf({ input, output, machine, inbox }: Instance): Map<string, number> {
-  const values = [input, output, ...(machine?.values ?? []), ...inbox.map(({ value }) => value)];
+export function largeValuesOf({ input, output, machine, inbox, wide }: Instance): Map<string, number> {
+  const inMachine = machine?.values.flatMap((value) => ("json" in value ? [] : partsOf(value))) ?? [];
+  const values = [input, output, ...inMachine, ...inbox.map(({ value }) => value), ...(wide?.sources ?? [])];
   return new Map(values.flatMap((value) => (value && "hash" in value ? [[value.hash, value.bytes]] : [])));
 }
 
@@ -74,17 +77,22 @@ function schemaFor(features: readonly Feature[]) {
   return schema;
 }
 
-export function instanceRowFor(features: readonly Feature[]): RowType<Instance | Tombstone> {
+/** The instance without what its features keep in rows of their own. */
+export const withoutOverflow = (instance: Instance, features: readonly Feature[]) =>
+  features.reduce((rest, { overflow }) => overflow?.own(rest) ?? rest, instance);
+
+/** Without `wideState`, a wide instance is read as its row holds it. */
+export function instanceRowFor(features: readonly Feature[], wideState?: WideState): RowType<Instance | Tombstone> {
+  const check = (instance: unknown) => schemaFor(features).parse(instance) as Instance;
   return {
     prefix: INSTANCE_PREFIX,
     // The features are made after the kernel, so their fields are looked up at the first read.
     schema: z.lazy(() => schemaFor(features)),
     split: {
-      own: (value) =>
-        value.status === "gone" ? value : features.reduce((rest, { overflow }) => overflow?.own(rest) ?? rest, value),
+      own: (value) => (value.status === "gone" ? value : withoutWideFields(withoutOverflow(value, features))),
       async whole(own, scope) {
         if (own.status === "gone") return own;
-        let instance = own;
+        let instance = own.wide && wideState ? await wideState.whole(own, check) : own;
         for (const { overflow } of features) if (overflow) instance = await overflow.whole(instance, scope);
         return instance;
       },

@@ -14,6 +14,7 @@ import type { Snapshot } from "../commit/rows.ts";
 import type { Feature } from "../feature/feature.ts";
 import { claimable } from "../instance/claims.ts";
 import { Draft } from "../instance/draft.ts";
+import { gatheringMs } from "../instance/inputs.ts";
 import { nextTimerMs } from "../instance/next-work.ts";
 import type { Instance } from "../instance/record.ts";
 import { isActive } from "../instance/record.ts";
@@ -156,7 +157,10 @@ export class Driver {
       // If the last step changed nothing, these calls cannot be claimed just now, and stepping again would spin.
       const mayClaimMore =
         hasProgressed && instance && this.#stays() && claimable(instance, clock.nowMs(), Date.now()).length > 0;
-      if (!mustStepNow && !mayClaimMore) await this.#awaitReason();
+      if (!mustStepNow && !mayClaimMore) {
+        await this.#awaitReason();
+        if (this.#calls.answers.length > 0) await this.#gatherAnswers();
+      }
       await this.#stepThroughOutages();
       hasProgressed = this.#known?.etag !== etag;
     }
@@ -178,6 +182,13 @@ export class Driver {
       await this.#wakeup.next(waitMs + 1);
       if (Date.now() >= untilRealMs) return;
     }
+  }
+
+  /** Gives the other calls of a wide instance a moment to be answered too. */
+  async #gatherAnswers(): Promise<void> {
+    const untilRealMs = Date.now() + (this.#instance ? gatheringMs(this.#instance) : 0);
+    while (Date.now() < untilRealMs && this.#calls.answers.length < this.#calls.count)
+      await this.#wakeup.next(untilRealMs - Date.now());
   }
 
   #stays(): boolean {

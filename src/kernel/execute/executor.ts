@@ -12,6 +12,7 @@ import type { Scope } from "../instance/scope.ts";
 import type { Capacity } from "./capacity.ts";
 import type { DriverNeeds, Visit } from "./driver.ts";
 import { Driver } from "./driver.ts";
+import { SharedDeliveries } from "./shared-deliveries.ts";
 import type { Intent } from "./stepper.ts";
 
 /** A step whose caller leaves right after the commit. Calls and effects are left to a worker. */
@@ -30,6 +31,8 @@ interface Needs extends DriverNeeds {
 
 /** The three ways in which an instance comes to run: it is created, it is given an input, or it is due. */
 export class Executor {
+  /** `deliver`, for inputs of which many come at once, such as the results of children. */
+  readonly shared = new SharedDeliveries((...given) => this.deliver(...given));
   readonly #needs: Needs;
   /** The instances that this process is driving, by `instanceKey`. */
   readonly #drivers = new Map<string, Driver>();

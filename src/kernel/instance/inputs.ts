@@ -10,6 +10,9 @@ import type { Draft } from "./draft.ts";
 import type { Instance } from "./record.ts";
 
 const MAX_SLICE_INPUT_BYTES = 8 * MIB;
+const MIN_GATHERING_BOOKMARKS = 100;
+const GATHERING_MS_PER_BOOKMARK = 0.1;
+const MAX_GATHERING_MS = 200;
 
 export function addInput(draft: Draft, input: Input): void {
   draft.texts = { ...draft.texts };
@@ -25,6 +28,13 @@ export function addInputsFirst(draft: Draft, add: () => void): void {
   const added = draft.instance.inbox.slice(waiting.length);
   if (added.length > 0) assign(draft, { inbox: [...added, ...waiting] });
 }
+
+/**
+ * How long answers should gather before the instance's next step. A step costs more for each open branch, so a wide
+ * instance takes more answers in each.
+ */
+export const gatheringMs = ({ bookmarks: { length } }: Instance) =>
+  length < MIN_GATHERING_BOOKMARKS ? 0 : Math.min(length * GATHERING_MS_PER_BOOKMARK, MAX_GATHERING_MS);
 
 export const hasInputFor = ({ inbox }: Instance, id: number) => inbox.some(({ bookmark }) => bookmark === id);
 

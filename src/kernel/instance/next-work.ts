@@ -94,7 +94,7 @@ export function nextDue(instance: Instance, features: readonly WorkHooks[], nowM
 /** The last changes before a commit. */
 export function settle(
   draft: Draft,
-  fields: Partial<Pick<Instance, "status" | "dueAtMs" | "updatedAtMs" | "blobs" | "group" | "parentId">>,
+  fields: Partial<Pick<Instance, "status" | "dueAtMs" | "updatedAtMs" | "blobs" | "wide" | "group" | "parentId">>,
 ) {
   assign(draft, fields);
 }

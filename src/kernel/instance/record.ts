@@ -6,7 +6,7 @@ import { type Bookmark, bookmark, workflowError } from "../../engine/exchange.ts
 import { trail } from "../../language/trail.ts";
 import { traits } from "../../language/traits.ts";
 import { buckets } from "../../quota/window.ts";
-import { packed, packedMachine } from "../../sandbox/protocol.ts";
+import { large, packed, packedMachine } from "../../sandbox/protocol.ts";
 import { scopeId } from "../../storage/store.ts";
 import { ACTIVE, FINAL, STATUSES, SUSPENSION_REASONS } from "./states.ts";
 
@@ -170,6 +170,14 @@ export const instanceRecord = z.object({
   /** `tail` holds the latest entries, as JSON lines. The first `paged` entries are in history rows. */
   history: z.object({ paged: z.number(), tail: z.string() }),
   trail,
+  /** How the long lists of an instance with many open branches are stored. See commit/wide-state.ts. */
+  wide: z
+    .object({
+      fields: z.array(z.string()),
+      sources: z.array(large),
+      excerpts: z.array(z.union([z.string(), z.tuple([z.number(), z.number(), z.number()])])),
+    })
+    .optional(),
   /** The blob of each large value, by hash. */
   blobs: z.record(z.string(), z.string()),
   /** The real snapshot could not be read and has been put aside. This one was made from the instance's listing. */

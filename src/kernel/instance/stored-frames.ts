@@ -1,7 +1,7 @@
 // The interpreter's state as the host sees it. Nothing that a tenant wrote is evaluated here.
 import { fromJson, type Json, toJson } from "../../base/json.ts";
 import { type Frame, type Machine, ROOT_FRAME } from "../../engine/machine.ts";
-import { type Packed, type PackedMachine, packText } from "../../sandbox/protocol.ts";
+import { type Kept, type PackedMachine, packText } from "../../sandbox/protocol.ts";
 import { assign } from "./assign.ts";
 import type { Draft } from "./draft.ts";
 
@@ -16,7 +16,7 @@ export const CONTEXT: Cell = { key: "context" };
 export class StoredFrames {
   /** Its data are indexes into the packed values. */
   readonly machine: Machine;
-  readonly #values: readonly Packed[];
+  readonly #values: readonly Kept[];
   readonly #byId: Map<number, Frame>;
 
   constructor({ frames, values }: PackedMachine) {
@@ -36,7 +36,7 @@ export class StoredFrames {
     return holder.data;
   }
 
-  valueAt(cell: Cell): Packed | undefined {
+  valueAt(cell: Cell): Kept | undefined {
     return this.#values[Number(this.dataOf(cell)[cell.key])];
   }
 }

@@ -20,6 +20,7 @@ import * as echoLoops from "./echo-loops.js";
 import * as eventBatches from "./event-batches.js";
 import * as eventStarts from "./event-starts.js";
 import * as files from "./files.js";
+import * as growth from "./growth.js";
 import * as indexes from "./indexes.js";
 import * as inheritance from "./inheritance.js";
 import * as instances from "./instances.js";
@@ -57,6 +58,7 @@ export const FEATURES = {
   eventBatches,
   eventStarts,
   files,
+  growth,
   indexes,
   inheritance,
   instances,

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import { SEAL_BYTES } from "../../../dist/src/storage/keyring.js";
 import { cloudEvent } from "../scope.js";
-import { contentOf, kindOf } from "../stored.js";
+import { kindOf, textOf } from "../stored.js";
 import { below, DAY_MS, HOUR_MS, sleep } from "../virtual-time.js";
 
 const MAX_LAG_BYTES = 16 * 1024;
@@ -28,7 +28,9 @@ function storedBytes({ store }, scope) {
     }
     const snapshot = kind === "instance" ? scope.read(row) : undefined;
     if (snapshot === undefined || snapshot.status === "gone") return 0;
-    return sizeOf(snapshot) + sum(Object.values(snapshot.blobs).map((blob) => sizeOf(contentOf(store, { blob }))));
+    return (
+      sizeOf(snapshot) + sum(Object.values(snapshot.blobs).map((blob) => Buffer.byteLength(textOf(store, { blob }))))
+    );
   }
   return sum([...scope.rows()].map(bytesOf));
 }
