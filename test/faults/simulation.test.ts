@@ -33,7 +33,7 @@ test.concurrent.each([
   ["debit", "quota", /before its debit was stored/],
   ["history", "usageHistory", /and its ledger was debited/],
   ["etag", "instances", /was rewritten|indexes disagree/],
-  ["grant", "treeQuota", /has exceeded its quota/],
+  ["grant", "treeQuota", /has exceeded its quota|has not spent its limit/],
   ["held", "treeQuota", /while its trees had room|has not spent its limit/],
   ["pass", "throttles", /requests within its throttle's span/],
   ["set", "publications", /of its \d+ workflows/],

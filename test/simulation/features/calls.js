@@ -80,6 +80,7 @@ export function invariants(world) {
 /** Calls that outlast a lease, and calls whose task ends while they are in flight. */
 export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
+  world.cluster.aimAt(scope, "instance|", "stall");
   const call = (name, query) => ({ [name]: apiCall(scope, name, query) });
   const workflows = {
     slow: { ends: "completed", tasks: [call("first", "?ms=30000"), call("second", "?ms=30000")] },
@@ -88,7 +89,10 @@ export async function scenario(world, { isBrief, some }) {
       ends: "completed",
       tasks: [
         {
-          each: { for: { in: `[range(${isBrief ? 3 : 8})]` }, do: [call("send", "-\\($item)?ms=3000&repeatMs=90000")] },
+          each: {
+            for: { in: `[range(${isBrief ? 3 : 8})]` },
+            do: [call("send", `-\\($item)?ms=${pick([3000, 15_000])}&repeatMs=90000`)],
+          },
         },
       ],
     },

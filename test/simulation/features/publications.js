@@ -21,11 +21,14 @@ function setOf(label, sharedVersion, length) {
   return { label, flows, definitions: [...definitions, textOf("shared", sharedVersion)] };
 }
 
-export async function scenario(world, { isBrief }) {
+export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
-  const size = () => pick(isBrief ? [2, 2, 30] : [2, 30, 45]);
-  const sets = [setOf("left", "1.0.0", size()), setOf("right", "1.0.0", isBrief ? 1 : size())];
-  if (!isBrief) sets.push(setOf("other", "2.0.0", size()));
+  const size = () => pick(isBrief ? [2, 30] : [2, 30, 45]);
+  const otherSize = isBrief ? () => 2 : size;
+  const sets = [
+    setOf("left", "1.0.0", size()),
+    ...some([setOf("right", "1.0.0", otherSize()), setOf("other", "2.0.0", otherSize())]),
+  ];
   world.cluster.aimAt(scope, "catalogue|", "crash");
 
   /** Whoever has found a set's first workflow finds all of it from then on. */
@@ -68,7 +71,8 @@ export async function scenario(world, { isBrief }) {
       }
       if (isStored) landed.push(set);
     }
-    assert.ok(!(landed.includes(sets[0]) && landed.includes(sets[1])), "Two sets gave one version different contents");
+    const rivals = landed.filter(({ label }) => label !== "other");
+    assert.ok(rivals.length <= 1, "Two sets gave one version different contents");
     assert.equal(rowOf("workflow|shared")?.versions.length ?? 0, landed.length);
     // A schedule that stayed in force would tick when another scenario lets years pass.
     for (const { name, schedule } of landed.flatMap(({ flows }) => flows))
