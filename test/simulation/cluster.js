@@ -5,7 +5,8 @@ import { inProcessSandboxes } from "./sandboxes.js";
 import { below, nowMs, pick, random, scheduleOn, scheduleOutside, sleep } from "./virtual-time.js";
 
 export const MAX_STALL_MS = 300_000;
-const AIMED_STALL_MS = 40_000;
+/** Often longer than a lease and the wait for the next sweep, so that another worker takes over. */
+const AIMED_STALL_MS = 90_000;
 /** What can go wrong. A seed has some or all of these. */
 export const FAULT_KINDS = ["crash", "stop", "stall", "throttling", "queue"];
 /** Of the stops of a worker, a quarter are gentle. */
@@ -64,11 +65,11 @@ export class Cluster {
   }
 
   /**
-   * For a window too narrow for chance to find. While workers can fault, one in five that have just written a row with
-   * this prefix in this scope will "crash" or "stall".
+   * For a window too narrow for chance to find. While workers can fault, one that has just written a row with this
+   * prefix in this scope will, by this chance, "crash" or "stall".
    */
-  aimAt(scope, prefix, how) {
-    this.#aims.push({ partition: scope.id, prefix, how });
+  aimAt(scope, prefix, how, chance = 0.2) {
+    this.#aims.push({ partition: scope.id, prefix, how, chance });
   }
 
   get hasUnreliableQueue() {
@@ -170,11 +171,11 @@ export class Cluster {
   }
 
   async #aimedHazard(worker, partition, writes) {
-    const { how } =
+    const { how, chance } =
       this.#aims.find(
         (aim) => aim.partition === partition && writes.some(({ row }) => row?.key.startsWith(aim.prefix)),
       ) ?? {};
-    if (how === undefined || this.#faults.chance === 0 || random() >= 0.2) return;
+    if (how === undefined || this.#faults.chance === 0 || random() >= chance) return;
     this.hasFaulted = true;
     this.#count(how);
     this.hasStalled ||= how === "stall";

@@ -14,7 +14,7 @@ import { memoryStore } from "../support/memory-store.js";
 import { Cluster } from "./cluster.js";
 import { internet } from "./internet.js";
 import { Scope } from "./scope.js";
-import { DAY_MS, MINUTE_MS, nextTimerMs, nowMs, pick, random, scheduleOutside, sleep } from "./virtual-time.js";
+import { below, DAY_MS, MINUTE_MS, nextTimerMs, nowMs, pick, random, scheduleOutside, sleep } from "./virtual-time.js";
 
 /** Several times what the largest scenario needs, so that workers which never come to rest fail the run. */
 const MAX_STORAGE_CALLS = 500_000;
@@ -133,8 +133,9 @@ export class World {
 
   async #everyMinute() {
     const deadlineOf = ({ sinceMs, withinMs }) => Math.max(sinceMs, this.cluster.calmFromMs) + withinMs;
-    for (let minutes = 1; ; ) {
-      await sleep(minutes * MINUTE_MS);
+    // A brief seed does most of its work in its first seconds, which a sweep must be able to fall into.
+    for (let pauseMs = below(MINUTE_MS); ; ) {
+      await sleep(pauseMs);
       for (const waiter of this.#waiters) {
         if (!this.#wakeIfMet(waiter) && nowMs() > deadlineOf(waiter))
           throw new Error(`${waiter.scope.id} waited in vain for ${waiter.what}`);
@@ -143,7 +144,7 @@ export class World {
       if (Math.min(nowMs() - this.#lastCommitAtMs, firstDueMs - nowMs()) < SWEEP_NEAR_MS) this.cluster.sweep();
       // A waiter that was just woken goes on by a timer too, so nothing at all happens in the minutes that are skipped.
       const nextMs = Math.min(nextTimerMs(), firstDueMs - SWEEP_NEAR_MS, ...[...this.#waiters].map(deadlineOf));
-      minutes = Math.max(1, Math.floor(Math.min(nextMs - nowMs(), 20 * DAY_MS) / MINUTE_MS));
+      pauseMs = MINUTE_MS * Math.max(1, Math.floor(Math.min(nextMs - nowMs(), 20 * DAY_MS) / MINUTE_MS));
     }
   }
 }

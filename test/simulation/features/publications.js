@@ -23,13 +23,13 @@ function setOf(label, sharedVersion, length) {
 
 export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
-  const size = () => pick(isBrief ? [2, 30] : [2, 30, 45]);
+  const size = () => pick(isBrief ? [2, 45] : [2, 30, 45]);
   const otherSize = isBrief ? () => 2 : size;
   const sets = [
     setOf("left", "1.0.0", size()),
     ...some([setOf("right", "1.0.0", otherSize()), setOf("other", "2.0.0", otherSize())]),
   ];
-  world.cluster.aimAt(scope, "catalogue|", "crash");
+  world.cluster.aimAt(scope, "catalogue|", "crash", 0.5);
 
   /** Whoever has found a set's first workflow finds all of it from then on. */
   async function isPublished({ label, flows }) {

@@ -44,7 +44,7 @@ export async function scenario(world, { isBrief, some }) {
   const scope = await world.createScope();
   const office = startOffice(world, scope);
   world.cluster.aimAt(scope, "watched|", "crash");
-  world.cluster.aimAt(scope, "attempt|", "stall");
+  world.cluster.aimAt(scope, pick(["attempt|", "instance|"]), "stall", 0.1);
   const site = "https://contoso.sharepoint.test/sites/hr";
   const items = [{ Title: "old" }, { Title: "untouched" }];
   office.addSite(site, { lists: { Leave: { columns: { Status: "text" }, items }, Log: {} } });
