@@ -24,7 +24,8 @@ const SIZES = {
     accountCount: pick([1, 1, 1, 1, 1, 1, 1, 3]),
     faults: {
       kinds: [pick(FAULT_KINDS), ...someOf(FAULT_KINDS)],
-      chance: pick([0.004, 0.015, 0.03]),
+      // At the higher rates, work of a hundred storage calls never gets as far as its last.
+      chance: pick([0.0005, 0.004, 0.015, 0.03]),
       forMs: pick([2, 2, 8]) * MINUTE_MS,
     },
   }),
