@@ -6,19 +6,10 @@ import { withWeir } from "./weir.js";
 const tenth = (value) => Math.round(value * 10) / 10;
 const timed = async (work) => (await drive(1, 1, work)).medianMs;
 
-/** The smaller size of each workflow. The larger is ten times as much. */
-const SIZES = {
-  children: 200,
-  "calling-children": 200,
-  "unawaited-children": 200,
-  "context-pure": 400,
-  "context-calls": 400,
-  "ten-calls": 400,
-  "wide-calls": 200,
-  "wide-waits": 200,
-  "wide-listens": 50,
-  "many-events": 100,
-};
+/** The smaller size of each workflow, by group. The larger is ten times as much. */
+const LONG = { "context-pure": 400, "context-calls": 400, "ten-calls": 400, "many-events": 100 };
+const WIDE = { "wide-calls": 200, "wide-waits": 200, "wide-listens": 50 };
+const CHILDREN = { children: 200, "calling-children": 200, "unawaited-children": 200 };
 /** The small size is run this often, because CPU time is counted in ticks of 10 ms. */
 const SMALL_RUNS = 2;
 
@@ -66,13 +57,16 @@ async function loops(weir, target) {
 
 export const loopSpeed = (_count, target) => withWeir((weir) => loops(weir, target));
 
-/** `BENCH_ONLY=children,wide-calls` runs only those. */
-export const growth = (_count, target) =>
+/** `BENCH_ONLY=ten-calls,many-events` runs only those of a group. */
+const groupOf = (sizes) => (_count, target) =>
   withWeir(async (weir) => {
     const results = {};
-    for (const name of process.env.BENCH_ONLY?.split(",") ?? Object.keys(SIZES)) {
-      const [scope, size] = [await weir.scope(name, growingWorkflows(target)), SIZES[name]];
+    for (const [name, size] of Object.entries(sizes)) {
+      if (process.env.BENCH_ONLY?.split(",").includes(name) === false) continue;
+      const scope = await weir.scope(name, growingWorkflows(target));
       results[`${name}, ${10 * size} against ${size}`] = await tenfold(weir, scope, name, size);
     }
     return results;
   });
+
+export const [growth, width, children] = [LONG, WIDE, CHILDREN].map(groupOf);

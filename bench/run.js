@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { cpus, totalmem } from "node:os";
 import { fairness } from "./fairness.js";
 import { withFloor } from "./floor.js";
-import { growth, loopSpeed } from "./growth.js";
+import { children, growth, loopSpeed, width } from "./growth.js";
 import { compare, compareBeside } from "./load.js";
 import { memory } from "./memory.js";
 import { benchPeer } from "./peers.js";
@@ -35,6 +35,8 @@ const GROUPS = {
   "floor-waiting": () => withFloor(({ start }, byEvent) => compareBeside(COUNT, WAITING, { start, byEvent })),
   loops: () => loopSpeed(COUNT, target),
   growth: () => growth(COUNT, target),
+  width: () => width(COUNT, target),
+  children: () => children(COUNT, target),
   fairness: () => fairness(COUNT, target),
   memory: () => memory(COUNT, target),
   scaling,
