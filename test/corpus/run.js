@@ -4,6 +4,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { startHost, temporaryFolder } from "../support/host.js";
+import { checkCompiled } from "./compiled.js";
 import { filesOf, importEach, publishEach } from "./importing.js";
 import { failuresOf, placeRuns } from "./testing.js";
 
@@ -99,6 +100,15 @@ async function measureExpressions(host) {
   measure("documented expressions give their result", passed, all, LEAST.expressionShare * all);
 }
 
+async function measureCompiled(results) {
+  const files = results.flatMap(({ flows }) => flows.map(({ file }) => file));
+  const { all, compiled, runs, answered, compared, differences } = await checkCompiled(files);
+  for (const source of differences) console.log(`differs  ${source}`);
+  measure("imported expressions compile to the fast path", compiled, all, 0);
+  measure("of their error-free runs on made-up data end there, without real jq", answered, runs, 0);
+  measure("different expressions give what real jq gives", compared - differences.length, compared, compared);
+}
+
 const out = resolve(options.out ?? temporaryFolder());
 try {
   const results = await importEach(folder, files, out);
@@ -110,6 +120,7 @@ try {
   }
   measureImports(results);
   if (!options.quick) {
+    await measureCompiled(results);
     await measureRuns(results);
     if (!options.only || options.starters) await measureStarters(results);
   }

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { loadJq } from "jq-wasm";
 import { Temporal } from "temporal-polyfill";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { compileSubset, unlessForJq } from "../../src/sandbox/jq/subset.ts";
+import { compileSubset } from "../../src/sandbox/jq/subset.ts";
 import { inBoth, inRealJq } from "../support/dates.js";
 
 const HOUR_MS = 3_600_000;
@@ -62,7 +62,7 @@ function check(call, cases) {
 }
 
 function inCompiledJq(source, { input, args }) {
-  return unlessForJq(() => compileSubset(source)(input, { variable: (name) => args[name.slice(1)], nowMs: 0 }));
+  return compileSubset(source)(input, { variable: (name) => args[name.slice(1)], nowMs: 0 });
 }
 
 test("date_add agrees with Temporal", () => {

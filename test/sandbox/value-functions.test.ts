@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toJson } from "../../src/base/json.ts";
-import { compileSubset, unlessForJq } from "../../src/sandbox/jq/subset.ts";
+import { compileSubset } from "../../src/sandbox/jq/subset.ts";
 import { ARITHMETIC_FUNCTIONS } from "../../src/sandbox/jq/values/arithmetic.ts";
 import { CAST_FUNCTIONS } from "../../src/sandbox/jq/values/casts.ts";
 import { COLLECTION_FUNCTIONS } from "../../src/sandbox/jq/values/collections.ts";
@@ -60,12 +60,10 @@ const CASES = [
 test.each([...CALLS, "trim", "reverse"])("%s gives the same in the compiled and the real jq", (call) => {
   const filter = compileSubset(call);
   const real = inRealJq(`map(. as [$in, $a, $b] | $in | [try ${call} catch empty])`, CASES);
-  const compiled = CASES.map(([input, a, b]) =>
-    unlessForJq(() => [filter(input, { variable: (it) => ({ a, b })[it] })]),
-  );
-  const answered = compiled.flatMap((each, index) => (each ? [index] : []));
+  const compiled = CASES.map(([input, a, b]) => filter(input, { variable: (it) => ({ a, b })[it] }));
+  const answered = compiled.flatMap((each, index) => (each === undefined ? [] : [index]));
   expect(answered.length).toBeGreaterThan(2);
-  expect(answered.map((index) => toJson(compiled[index]))).toEqual(answered.map((index) => toJson(real[index])));
+  expect(answered.map((index) => toJson([compiled[index]]))).toEqual(answered.map((index) => toJson(real[index])));
   if (CALLS.includes(call)) expect(real.filter((each) => each.length > 0)).toHaveLength(answered.length);
 });
 
@@ -73,7 +71,7 @@ test("the compiled trim takes off just the characters that jq's does", () => {
   const texts = [...Array(0x3001).keys(), 0xfeff].map((code) => `${String.fromCharCode(code)}a`);
   const real = inRealJq("map(trim)", texts);
   const filter = compileSubset("trim");
-  expect(texts.map((each, index) => unlessForJq(() => filter(each, {})) ?? real[index])).toEqual(real);
+  expect(texts.map((each, index) => filter(each, {}) ?? real[index])).toEqual(real);
 });
 
 const result = (source, input = null) => evaluator.jq(source, input, { variable: () => undefined, nowMs: 0 });

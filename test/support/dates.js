@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { RealJq } from "../../src/sandbox/jq/real.ts";
-import { compileSubset, unlessForJq } from "../../src/sandbox/jq/subset.ts";
+import { compileSubset } from "../../src/sandbox/jq/subset.ts";
 
 const real = await RealJq.load();
 const bindings = (timeZone) => ({ variable: () => undefined, nowMs: Date.parse("2027-03-01T10:00:00Z"), timeZone });
@@ -15,7 +15,7 @@ export function inRealJq(source, input, timeZone) {
 export function inBoth(source, inputs, timeZone) {
   const results = inRealJq(`map(try (${source}) catch {error: .})`, inputs, timeZone);
   const filter = compileSubset(source);
-  const compiled = inputs.map((input) => unlessForJq(() => filter(input, bindings(timeZone))));
+  const compiled = inputs.map((input) => filter(input, bindings(timeZone)));
   expect(compiled).toEqual(results.map((result) => (result?.error ? undefined : result)));
   return results;
 }

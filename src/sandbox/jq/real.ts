@@ -4,8 +4,11 @@ import { LRUCache } from "lru-cache";
 import { TooManyDigits } from "../../base/integers.ts";
 import { fromJson, type Json, toJson } from "../../base/json.ts";
 import type { Bindings, Evaluation } from "../../language/evaluator.ts";
+import { unlessForJq } from "./compiled/ask-jq.ts";
 import { HostCalls } from "./host-calls.ts";
 import { NAMED_FUNCTIONS } from "./named-functions.ts";
+import { parseJq } from "./syntax/parser.ts";
+import { readsOf } from "./syntax/reads.ts";
 
 /** jq ran out of memory or stack. What it had buffered would leak into its next result, so it is never used again. */
 export class Trapped extends Error {}
@@ -41,25 +44,45 @@ function messageOf(stderr: string): string {
   return (runtime ?? compile ?? (stderr || "The expression halted.")).slice(0, MAX_MESSAGE);
 }
 
+/** The input and then each variable. */
+type Given = (source: string, input: Json, variables: ReadonlyMap<string, Json>) => Json[];
+
+export const everything: Given = (_source, input, variables) => [input, ...variables.values()];
+
+/** jq gets its values as text. A loop that gave it the whole list on every pass would take quadratic time. */
+export const onlyWhatIsRead: Given = (source, input, variables) => {
+  // The wrapper's own variable is the input too.
+  const tree = source.includes("$__input") ? undefined : parseJq(source);
+  const reads = tree && unlessForJq(() => readsOf(tree, (name) => variables.get(name)));
+  if (reads === undefined) return everything(source, input, variables);
+  return [reads.input.of(input), ...Array.from(variables, ([name, value]) => reads.variables.at(name).of(value))];
+};
+
 export class RealJq {
+  readonly #given: Given;
   #jq?: Jq;
   readonly #host = new HostCalls(NAMED_FUNCTIONS);
   /** The programs that compiled. Compiling is most of the cost of publishing, and versions share most expressions. */
   readonly #sound = new LRUCache<string, true>({ maxSize: 1_000_000, sizeCalculation: (_true, text) => text.length });
 
-  static async load(): Promise<RealJq> {
-    const real = new RealJq();
+  private constructor(given: Given) {
+    this.#given = given;
+  }
+
+  static async load(given = onlyWhatIsRead): Promise<RealJq> {
+    const real = new RealJq(given);
     real.#jq = await real.#host.loadJq();
     return real;
   }
 
   evaluate(source: string, input: Json, { variable, ...surroundings }: Bindings): Evaluation {
-    const bound = variablesIn(source).flatMap((name) => {
+    const bound = new Map<string, Json>();
+    for (const name of variablesIn(source)) {
       const value = variable(name);
-      return value === undefined ? [] : [{ name, value }];
-    });
-    const names = bound.map(({ name }) => name);
-    const values = withoutLoneSurrogates(toJson([input, ...bound.map(({ value }) => value)]));
+      if (value !== undefined) bound.set(name, value);
+    }
+    const names = [...bound.keys()];
+    const values = withoutLoneSurrogates(toJson(this.#given(source, input, bound)));
     const text = this.#host.definitionsFor(source) + program(source, names, surroundings.nowMs, "$__input");
     this.#host.bindings = surroundings;
     const { stdout, stderr, exitCode } = this.#run(values, text);
