@@ -5,6 +5,7 @@ import { cpus, totalmem } from "node:os";
 import { fairness } from "./fairness.js";
 import { withFloor } from "./floor.js";
 import { children, growth, loopSpeed, width } from "./growth.js";
+import { growthOfJq } from "./growth-jq.js";
 import { compare, compareBeside } from "./load.js";
 import { memory } from "./memory.js";
 import { benchPeer } from "./peers.js";
@@ -35,6 +36,7 @@ const GROUPS = {
   "floor-waiting": () => withFloor(({ start }, byEvent) => compareBeside(COUNT, WAITING, { start, byEvent })),
   loops: () => loopSpeed(COUNT, target),
   growth: () => growth(COUNT, target),
+  "growth-jq": growthOfJq,
   width: () => width(COUNT, target),
   children: () => children(COUNT, target),
   fairness: () => fairness(COUNT, target),

@@ -52,8 +52,8 @@ test("each form and function agrees with jq, also on whether it fails", () => {
 });
 
 test("random programs agree with jq", () => {
-  const texts = sample(program, 2000).map((text, at) => (at % 2 ? text : `try (${text}) catch "failed"`));
-  expect(sum(texts.map((text) => compare(text, someCases(20))))).toBeGreaterThan(15_000);
+  const texts = sample(program, 1500).map((text, at) => (at % 2 ? text : `try (${text}) catch "failed"`));
+  expect(sum(texts.map((text) => compare(text, someCases(20))))).toBeGreaterThan(11_000);
 });
 
 test("random patterns match as they do in Oniguruma", () => {

@@ -106,14 +106,26 @@ export const program = whole(fc.oneof(small, medium, around(fc.oneof(atom, mediu
   (text) => !/def (f|length|empty): .*\b\1\b.*;/.test(text.slice(6)),
 );
 
-/** Each form and function by itself, with plain arguments. */
-export const SHAPES = [...new Set([...FORMS, ...CALLS, ...OPERATORS.map((each) => `#0 ${each} #1`)])].filter(
-  (shape) => !shape.startsWith("def f"),
+/** A random argument is seldom a pattern, its flags or a path. */
+const fitting = (shape) =>
+  shape
+    .replace(/^(g?sub)\(#0; #1/, '$1("(?<a>a)|b"; "<\\(.a)>"')
+    .replace(/^(g?sub.*)#2/, '$1"i"')
+    .replace(/^(test|match|capture|scan|splits?)\(#0; #1/, '$1("(?<a>a)|b"; "gi"')
+    .replace(/^(test|match|capture|scan|splits)\(#0/, '$1("(?<a>a)|b"')
+    .replace(/^(getpath|setpath)\(#0/, "$1([#0]")
+    .replace("delpaths(#0", "delpaths([[#0], [#1, #2]]");
+
+/** Each form and function by itself. */
+export const SHAPES = [...new Set([...FORMS, ...CALLS.map(fitting), ...OPERATORS.map((each) => `#0 ${each} #1`)])];
+
+const argument = fc.oneof(
+  oneOf([".", "$v", ".[]?", "1", '"a"']),
+  oneOf(ATOMS.filter((each) => !/^(length|empty|f)$/.test(each))),
 );
-export const programOf = (shape) =>
-  whole(
-    filled([shape], oneOf([".", "$v", "$v", ...ATOMS.filter((each) => !/^(length|empty)$/.test(each))]), pairOf(place)),
-  );
+
+/** The shape with plain arguments. */
+export const programOf = (shape) => whole(filled([shape], argument, pairOf(place)));
 
 const PIECES = lines(String.raw`
   a  a  b  b  A  .  é  ,  \.  \n  \d  \w  \s  \W  \S  \b  \B  ^  $  \A  \z  \Z  [ab]  [^a]  [a-c1]  [-a]  [a-]  [\w.-]

@@ -26,13 +26,23 @@ export interface Bounds {
 
 export const isDigit: CharacterTest = (code) => (code < 0x660 ? code >= 48 && code <= 57 : askJq());
 
-export const isSpace: CharacterTest = (code) => /\p{White_Space}/u.test(String.fromCharCode(code));
+export const isSpace: CharacterTest = (code) =>
+  code < 0x80 ? code === 32 || (code >= 9 && code <= 13) : /\p{White_Space}/u.test(String.fromCharCode(code));
+
+export const isAsciiLetter: CharacterTest = (code) => (code | 32) >= 97 && (code | 32) <= 122;
 
 /** Past the Latin letters, the answer depends on the version of Unicode. */
 export function isWord(code: number): boolean {
-  if (code < 0x80) return /\w/.test(String.fromCharCode(code));
+  if (code < 0x80) return isAsciiLetter(code) || isDigit(code) || code === 95;
   return code >= 0xc0 && code < 0x250 ? code !== 0xd7 && code !== 0xf7 : askJq();
 }
+
+export const anyOf =
+  (tests: CharacterTest[], isWanted: boolean): CharacterTest =>
+  (code) => {
+    spend((tests.length * STEPS_A_TRY) / 4);
+    return tests.some((test) => test(code)) === isWanted;
+  };
 
 export const position =
   (holds: (text: string, at: number) => boolean): Matcher =>

@@ -27,7 +27,7 @@ const POSITIONS: Record<string, (text: string, at: number) => boolean> = {
   "\\B": (text, at) => !matchers.isBoundary(text, at),
 };
 
-const otherCase = (code: number) => ((code | 32) >= 97 && (code | 32) <= 122 ? code ^ 32 : code);
+const otherCase = (code: number) => (matchers.isAsciiLetter(code) ? code ^ 32 : code);
 
 export class Pattern {
   readonly match: Matcher;
@@ -117,7 +117,7 @@ export class Pattern {
     if (this.#take(/-(?!-)/y)) tests.push((code) => code === 45);
     while (tests.length === 0 || !this.#take(/\]/y))
       tests.push(this.#class() ?? this.#range(/[^-\\[\]&]|&(?!&)|-(?=\])/y, true));
-    return (code) => tests.some((test) => test(code)) === !negation;
+    return matchers.anyOf(tests, !negation);
   }
 
   #class(): CharacterTest | undefined {
