@@ -2,7 +2,6 @@ import { defineConfig } from "vitest/config";
 
 /** These would take `npm test` past three minutes, so they run with the features' tests. */
 const SLOW = [
-  "test/docs/*.test.ts",
   "test/compatibility/*.test.ts",
   "test/host/local-host.test.ts",
   "test/cli/local.test.ts",
@@ -17,16 +16,20 @@ const HEAVY_FAULTS = ["test/faults/{simulation,hostile,processes,two-hosts,watch
 
 const OTHER_SUITES = ["browser", "deploy", "docs", "faults", "features", "load"].map((name) => `test/${name}/**`);
 
+/**
+ * A process runs one file after another, so it loads the service only once, and one Azurite serves them all. Each file
+ * still has its own host and its own storage account.
+ */
+const SHARING = { isolate: false, globalSetup: "test/support/shared-azurite.js" };
+
 const project = (name, include, options) => ({ extends: true, test: { name, include, ...options } });
 
 export default defineConfig({
   test: {
     projects: [
-      // Without `isolate`, a process runs one file after another, and loads the service only once. Each file still has
-      // its own host and its own storage.
-      project("main", ["test/**/*.test.ts"], { exclude: [...OTHER_SUITES, ...SLOW, ...ALONE], isolate: false }),
+      project("main", ["test/**/*.test.ts"], { exclude: [...OTHER_SUITES, ...SLOW, ...ALONE], ...SHARING }),
       project("alone", ALONE),
-      project("features", ["test/{docs,features}/*.test.ts", ...SLOW], { isolate: false }),
+      project("features", ["test/{docs,features}/*.test.ts", ...SLOW], SHARING),
       project("load", ["test/load/*.test.ts"], { testTimeout: 300_000 }),
       project("faults", ["test/faults/*.test.ts"], { exclude: HEAVY_FAULTS, testTimeout: 120_000 }),
       project("heavy-faults", HEAVY_FAULTS, { fileParallelism: false }),

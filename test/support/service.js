@@ -1,13 +1,19 @@
-import { afterAll, beforeAll, beforeEach, expect } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, inject } from "vitest";
 import { startHost } from "./host.js";
 import { startMock } from "./mock.js";
+import { claimAccount } from "./shared-azurite.js";
 
 /** One host for the file, and a fresh mock server for each test. The host must log no bug. */
 export function useService(settings = () => ({})) {
   const weir = {};
   const mock = {};
   beforeAll(async () => {
-    Object.assign(weir, await startHost(await settings()));
+    const [given, shared] = [await settings(), inject("azurite")];
+    const needsEmbedded = !shared || given.WEIR_DATA_DIR || given.WEIR_ACCOUNTS;
+    Object.assign(
+      weir,
+      await startHost(needsEmbedded ? given : { AzureWebJobsStorage: claimAccount(shared), ...given }),
+    );
   });
   beforeEach(async () => {
     Object.assign(mock, await startMock());

@@ -1,25 +1,30 @@
 import { rmSync } from "node:fs";
-import { afterAll, beforeAll } from "vitest";
+import { afterAll, beforeAll, inject } from "vitest";
 import { embeddedAzurite } from "../../dist/src/cli/host/azurite.js";
 import { asFetch } from "../../src/http/exchange.ts";
 import { createService } from "../../src/service.ts";
 import { readSettings } from "../../src/settings.ts";
 import { connectAccount } from "../../src/storage/azure/account.ts";
 import { temporaryFolder } from "./host.js";
+import { claimAccount } from "./shared-azurite.js";
 import { connect } from "./tenant.js";
 
-/** An Azurite for the file. */
+/** An empty storage account for the file: on the suite's shared Azurite if it has one, or else on an Azurite of its own. */
 export function useAzurite() {
   const account = {};
-  const folder = temporaryFolder();
+  const shared = inject("azurite");
+  let release;
+  async function startOwn() {
+    const folder = temporaryFolder();
+    const azurite = await embeddedAzurite(folder, true);
+    release = () => azurite.release().then(() => rmSync(folder, { recursive: true }));
+    return azurite.connection;
+  }
   beforeAll(async () => {
-    Object.assign(account, await embeddedAzurite(folder, true));
+    account.connection = shared ? claimAccount(shared) : await startOwn();
     account.store = connectAccount(account);
   });
-  afterAll(async () => {
-    await account.release();
-    rmSync(folder, { recursive: true });
-  });
+  afterAll(() => release?.());
   return account;
 }
 
