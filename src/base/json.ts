@@ -96,6 +96,12 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** The value if it is an object, and otherwise an empty one. */
+export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+/** Text as it is, and any other value as JSON. */
+export const textOrJson = (value: unknown): string => (typeof value === "string" ? value : toJson(value));
+
 /** Reads a key that a tenant chose, so that `constructor` or `__proto__` finds nothing inherited. */
 export function own<T>(record: Readonly<Record<string, T>> | null | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;

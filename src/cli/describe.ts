@@ -1,6 +1,6 @@
 // Instances and their histories in words.
 import { setTimeout as sleep } from "node:timers/promises";
-import { toJson } from "../base/json.ts";
+import { textOrJson, toJson } from "../base/json.ts";
 import type { HistoryEntry, Instance, ScopeClient } from "../client/index.ts";
 
 const POLL_MS = 250;
@@ -56,9 +56,7 @@ export function describeEntry(entry: HistoryEntry): string {
   const told = [...TOLD.map((name) => entry[name]), (error as Instance["error"])?.detail].filter(
     (part) => part !== undefined,
   );
-  return [at, type.padEnd(18), ...told.map((part) => (typeof part === "string" ? part : toJson(part)))]
-    .join("  ")
-    .trimEnd();
+  return [at, type.padEnd(18), ...told.map(textOrJson)].join("  ").trimEnd();
 }
 
 /** Shows each entry as it comes, until the instance is finished or suspended, or at once caught up. */

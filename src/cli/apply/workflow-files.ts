@@ -1,6 +1,6 @@
 // Finds the workflows in a folder.
 
-import { isObject, type Json } from "../../base/json.ts";
+import { isObject, type Json, objectIn } from "../../base/json.ts";
 import { parseYaml } from "../../language/reading/yaml.ts";
 import { MAX_DEFINITION_BYTES, MIB } from "../../language/sizes.ts";
 import { located, readText } from "../files.ts";
@@ -37,7 +37,7 @@ async function readWorkflow(file: string): Promise<WorkflowFile | undefined> {
     return undefined;
   }
   const at = (pointer: string, message: string) => located(file, source, { ...locate(pointer), message });
-  const { name = "", version = "" } = isObject(definition.document) ? definition.document : {};
+  const { name = "", version = "" } = objectIn(definition.document);
   return { file, source, definition, name: String(name), version: String(version), at };
 }
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { type Command, Option } from "@commander-js/extra-typings";
-import { toJson } from "../../base/json.ts";
+import { textOrJson } from "../../base/json.ts";
 import type { Approval } from "../../client/index.ts";
 import { readValue } from "../files.ts";
 import { table } from "../output.ts";
@@ -8,7 +8,6 @@ import { command, remote, scopeOf, show } from "../remote.ts";
 import { openPath } from "../uploads.ts";
 
 const onBehalf = () => new Option("--by <address>", "for an admin: on whose behalf");
-const textOf = (value: unknown) => (typeof value === "string" ? value : toJson(value));
 const fileLine = ({ id, name, size }: { id: string; name: string; size: number }) => `${name} (${size} bytes) ${id}`;
 
 function awaiting({ awaiting: people, delegated }: Approval): string {
@@ -18,7 +17,7 @@ function awaiting({ awaiting: people, delegated }: Approval): string {
 
 /** One line for each fact that has a value. */
 const lines = (facts: (readonly [string, unknown])[]) =>
-  facts.flatMap(([name, value]) => (value == null || value === "" ? [] : `${name}: ${textOf(value)}`)).join("\n");
+  facts.flatMap(([name, value]) => (value == null || value === "" ? [] : `${name}: ${textOrJson(value)}`)).join("\n");
 
 function describeAnswer({ by, for: seat, outcome, at, comment, data, files = [] }: Approval["decisions"][number]) {
   return lines([
@@ -47,7 +46,7 @@ function describe(approval: Approval): string {
     ...files.map((file) => ["File", fileLine(file)] as const),
     ...undelivered.map(({ to, message }) => [`Not delivered to ${to}`, message] as const),
   ]);
-  const asked = fields.map(({ label, value }) => `${label}: ${textOf(value ?? "")}`).join("\n");
+  const asked = fields.map(({ label, value }) => `${label}: ${textOrJson(value ?? "")}`).join("\n");
   return [title, facts, description, details, asked, decisions.map(describeAnswer).join("\n")]
     .filter(Boolean)
     .join("\n\n");

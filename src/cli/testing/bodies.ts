@@ -1,6 +1,6 @@
 // Shows a test the bodies that a workflow sent.
 import { buffer } from "node:stream/consumers";
-import { isObject, type Json, own } from "../../base/json.ts";
+import { isObject, type Json, objectIn, own } from "../../base/json.ts";
 import type { OutboundRequest } from "../../engine/exchange.ts";
 import { fieldsOf, MULTIPART, mediaType } from "../../language/body.ts";
 import { asFile } from "../../language/file.ts";
@@ -40,7 +40,7 @@ export function withFilesNarrowed(actual: unknown, expected: unknown): unknown {
   if (Array.isArray(actual))
     return actual.map((item, index) => withFilesNarrowed(item, Array.isArray(expected) ? expected[index] : undefined));
   if (!isObject(actual)) return actual;
-  const wanted = isObject(expected) ? expected : {};
+  const wanted = objectIn(expected);
   const entries = Object.entries(actual).filter(
     ([name]) => !asFile(actual) || (Object.keys(wanted).length > 0 ? Object.hasOwn(wanted, name) : name !== "id"),
   );

@@ -1,5 +1,5 @@
 // `call: respond`, as far as it runs in the sandbox. It hands the reply to the host, and passes its input on at once.
-import { isObject, type Json } from "../../base/json.ts";
+import { type Json, objectIn } from "../../base/json.ts";
 import { argumentsOf, type BuiltIn } from "../../engine/built-in.ts";
 import type { Opening } from "../../engine/exchange.ts";
 import { fault } from "../../engine/fault.ts";
@@ -23,7 +23,7 @@ export const respond: BuiltIn = {
   arguments: respondArguments,
 
   check(site, { headers }) {
-    for (const name of Object.keys(isObject(headers) ? headers : {})) {
+    for (const name of Object.keys(objectIn(headers))) {
       const problem = nameProblem(name);
       if (problem) site.at("headers", name).fail(problem);
     }

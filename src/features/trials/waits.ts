@@ -1,5 +1,5 @@
 // What a trial does about each thing that a workflow waits for: it plays the outside itself, or asks its caller.
-import { fromJson, type Json, toJson } from "../../base/json.ts";
+import { fromJson, type Json, textOrJson, toJson } from "../../base/json.ts";
 import { isoTime } from "../../base/time.ts";
 import type { Bookmark, Effect, Input, OutboundRequest } from "../../engine/exchange.ts";
 import { fault } from "../../engine/fault.ts";
@@ -100,8 +100,7 @@ export function fileWait(need: FileNeed, files: TrialFiles): Question | Reply {
   if (!("read" in need)) return giving(files.keep(labelOfNew(need), Buffer.from(need.base64, "base64")));
   const kept = files.base64Of(need.read);
   if (kept !== undefined) return giving(kept);
-  const encoded = (content: Json) =>
-    Buffer.from(typeof content === "string" ? content : toJson(content)).toString("base64");
+  const encoded = (content: Json) => Buffer.from(textOrJson(content)).toString("base64");
   return {
     describe: () => ({ kind: "file", id: need.read }),
     take: ({ output, error }) =>

@@ -1,7 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn } from "../../base/json.ts";
 import { keyIn } from "./names.ts";
-
-export const objectIn = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
 export const listIn = (value: Json | undefined): Json[] =>
   Array.isArray(value) ? value : value == null ? [] : [value];

@@ -1,5 +1,6 @@
 // Translates one Power Automate or Logic Apps definition.
 
+import { objectIn } from "../../base/json.ts";
 import { MAX_TASKS } from "../../language/sizes.ts";
 import type { FlowSource } from "../sources/source.ts";
 import { Findings } from "../workflow/findings.ts";
@@ -16,7 +17,6 @@ import { placeAt } from "./control/references.ts";
 import { everyTask } from "./control/step.ts";
 import type { Flow, Surroundings } from "./control/surroundings.ts";
 import { translateValue } from "./expressions/translate.ts";
-import { objectIn } from "./fields.ts";
 import { translateTrigger } from "./triggers/index.ts";
 import type { TranslatedTrigger } from "./triggers/trigger.ts";
 

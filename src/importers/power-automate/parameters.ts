@@ -1,11 +1,11 @@
 // A flow's parameters, which in a solution are its environment variables.
 
-import { fromJson, type Json, own, toJson } from "../../base/json.ts";
+import { fromJson, type Json, objectIn, own, toJson } from "../../base/json.ts";
 import type { FlowSource } from "../sources/source.ts";
 import { type Jq, shaped } from "../workflow/jq.ts";
 import type { Shape } from "../workflow/shape.ts";
 import { Untranslatable } from "../workflow/task.ts";
-import { fieldOf, objectIn } from "./fields.ts";
+import { fieldOf } from "./fields.ts";
 import { keyIn, settingName, unusedName } from "./names.ts";
 import type { Place } from "./place.ts";
 import { isSecretName } from "./secrets/signs.ts";

@@ -1,7 +1,7 @@
 // The JSON Schemas of flows. They are written by hand or made from a sample, and are often not valid.
 
-import { isObject, type Json, type JsonObject, own, toJson } from "../../base/json.ts";
-import { listIn, objectIn } from "./fields.ts";
+import { isObject, type Json, type JsonObject, objectIn, own, toJson } from "../../base/json.ts";
+import { listIn } from "./fields.ts";
 
 const TYPES = ["string", "integer", "number", "boolean", "null", "array", "object"];
 const COUNTS = ["minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"];

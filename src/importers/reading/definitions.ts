@@ -1,8 +1,8 @@
 // Finds the definition in each of the shapes that Power Automate and Logic Apps store one in.
 
 import { posix } from "node:path";
-import { isObject, type Json, type JsonObject } from "../../base/json.ts";
-import { field, objectIn, readJson, textIn } from "./documents.ts";
+import { isObject, type Json, type JsonObject, objectIn } from "../../base/json.ts";
+import { field, readJson, textIn } from "./documents.ts";
 import type { Bundle, Draft, Entry } from "./entry.ts";
 import { environmentValues, processOf } from "./solutions.ts";
 

@@ -3,13 +3,12 @@
 import { isUtf8 } from "node:buffer";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import { DOMParser, type Element, ParseError } from "@xmldom/xmldom";
-import { isDeeperThan, isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { isDeeperThan, isObject, type Json } from "../../base/json.ts";
 import { parseJsonText, TextError } from "../../language/text.ts";
 import { MAX_DOCUMENT_LEVELS, MAX_XML_ELEMENTS, Unreadable } from "./limits.ts";
 
 const TOO_DEEP = `It is nested more than ${MAX_DOCUMENT_LEVELS} levels deep.`;
 
-export const objectIn = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 export const textIn = (value: Json | undefined) => (typeof value === "string" && value.trim()) || undefined;
 
 /** Azure ignores case in the names of fields, and real templates have `defaultvalue`. */

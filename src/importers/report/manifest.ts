@@ -1,7 +1,7 @@
 // Writes weir.yaml, for `weir apply`.
 
 import { type Document, isMap, type Node, Pair, parseDocument, Scalar, YAMLMap } from "yaml";
-import { isObject } from "../../base/json.ts";
+import { isObject, objectIn } from "../../base/json.ts";
 import { parseYaml } from "../../language/reading/yaml.ts";
 import { commentOf, nodeOf, textOf } from "../workflow/yaml.ts";
 import type { Needs } from "./needs.ts";
@@ -70,9 +70,7 @@ export function addedByHand(text: string, needs: readonly Needs[]) {
   function entriesOf(section: "variables" | "secrets") {
     const entries = parsed.ok && isObject(parsed.value) ? parsed.value[section] : undefined;
     const known = new Set(needs.flatMap((each) => each[section].map(({ name }) => name)));
-    return Object.entries(isObject(entries) ? entries : {}).flatMap(([name, value]) =>
-      known.has(name) ? [] : { name, value },
-    );
+    return Object.entries(objectIn(entries)).flatMap(([name, value]) => (known.has(name) ? [] : { name, value }));
   }
   return { variables: entriesOf("variables"), secrets: entriesOf("secrets") };
 }

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, own } from "../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn, own } from "../../base/json.ts";
 
 type Fields = Readonly<Record<string, Shape | undefined>>;
 
@@ -63,7 +63,7 @@ export function shapeOfSchema(schema: Json | undefined, levels = MAX_SCHEMA_LEVE
   const types = [schema.type].flat().map((each) => String(each).toLowerCase());
   const [type = "", ...more] = types.filter((each) => each !== "null");
   if (more.length > 0) return undefined;
-  const properties = isObject(schema.properties) ? schema.properties : {};
+  const properties = objectIn(schema.properties);
   const required = Array.isArray(schema.required) ? schema.required.map(String) : [];
   const field = (key: string) => [key, shapeOfSchema(own(properties, key), levels - 1)];
   let shape = own(SCALARS, type);
@@ -74,7 +74,7 @@ export function shapeOfSchema(schema: Json | undefined, levels = MAX_SCHEMA_LEVE
 
 /** The shape of what a form sends. Its schema gives the name and type of each field, and any of them may be empty. */
 export function shapeOfForm({ properties }: JsonObject): Shape {
-  const fields = Object.entries(isObject(properties) ? properties : {});
+  const fields = Object.entries(objectIn(properties));
   return {
     type: "object",
     fields: Object.fromEntries(fields.map(([key, each]) => [key, orNull(shapeOfSchema(each))])),

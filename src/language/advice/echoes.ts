@@ -1,5 +1,5 @@
 // A workflow that starts when an item changes, and then changes an item, may start itself again and again.
-import { isObject, toJson } from "../../base/json.ts";
+import { objectIn, toJson } from "../../base/json.ts";
 import { partsOf } from "../model/endpoint.ts";
 import { type Filter, filtersOf } from "../model/events.ts";
 import type { TaskNode } from "../program.ts";
@@ -25,7 +25,7 @@ function updates(node: TaskNode, tracesOwn: boolean): boolean {
   if (node.kind !== "http") return false;
   const { method, endpoint, headers } = node.task.with;
   const { uri } = partsOf(endpoint);
-  const request = { method, path: uri, headers: isObject(headers) ? headers : {} };
+  const request = { method, path: uri, headers: objectIn(headers) };
   return isUpdate(request, { isAboutChange: true, namesItem: /\$workflow\.subject|[.{]subject\b|[.{]id\b/.test(uri) });
 }
 

@@ -1,5 +1,5 @@
 // The parts of the standard that Weir does not run, each refused by name and with the reason.
-import { isObject, type JsonObject, own } from "../../base/json.ts";
+import { type JsonObject, objectIn, own } from "../../base/json.ts";
 import type { Finding } from "./findings.ts";
 
 const NO_PROCESSES = "tenants share workers, so none may run programs there. Put it behind an HTTP API and call that.";
@@ -12,11 +12,9 @@ const refusal = (pointer: string, feature: string, reason: string): Finding[] =>
   { pointer, message: `Weir does not support ${feature}: ${reason}` },
 ];
 
-const mapping = (value: unknown) => (isObject(value) ? value : {});
-
 export function refusedInWorkflow({ use, evaluate }: JsonObject): Finding[] {
-  if (mapping(use).catalogs !== undefined) return refusal("/use/catalogs", "remote catalogs", NO_CATALOGS);
-  if (mapping(evaluate).mode !== "loose") return [];
+  if (objectIn(use).catalogs !== undefined) return refusal("/use/catalogs", "remote catalogs", NO_CATALOGS);
+  if (objectIn(evaluate).mode !== "loose") return [];
   return refusal("/evaluate/mode", "loose mode", "it would hide a mistyped expression. Write each one as ${ }.");
 }
 
@@ -26,9 +24,9 @@ export function refusedInTask({ call, run }: JsonObject, pointer: string): Findi
     if (protocol) return refusal(`${pointer}/call`, `${protocol} calls`, ONLY_HTTP);
     if (/:\/\/|@(?!default$)/.test(call)) return refusal(`${pointer}/call`, "remote catalogs", NO_CATALOGS);
   }
-  const process = ["shell", "container"].find((each) => each in mapping(run));
+  const process = ["shell", "container"].find((each) => each in objectIn(run));
   if (process) return refusal(`${pointer}/run/${process}`, `${process} processes`, NO_PROCESSES);
-  const { language } = mapping(mapping(run).script);
+  const { language } = objectIn(objectIn(run).script);
   return typeof language === "string" && /^py/i.test(language)
     ? refusal(`${pointer}/run/script/language`, "Python processes", NO_PROCESSES)
     : [];

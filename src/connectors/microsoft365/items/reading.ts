@@ -1,5 +1,5 @@
 // Turns Graph's list items into objects of plain values.
-import { isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn, own } from "../../../base/json.ts";
 import type { Office } from "../graph.ts";
 import type { List } from "../lookups.ts";
 import { type Column, fieldNameOf, isFurniture, isReference } from "./columns.ts";
@@ -54,7 +54,7 @@ function personIn(item: JsonObject, column: string): Omit<Target, "id"> | undefi
   return { ...(name && { name }), ...(email && { email }) };
 }
 
-const fieldsIn = ({ fields }: JsonObject) => (isObject(fields) ? fields : {});
+const fieldsIn = ({ fields }: JsonObject) => objectIn(fields);
 const isTold = (column: Column, { name, email }: Target) => (column.type === "person" ? email : name) !== undefined;
 
 /** By column, what the items point at without naming it. Each source is asked once for all the items. */

@@ -1,5 +1,5 @@
 // A sentence for each action in the audit trail. Any detail can be missing, since earlier releases recorded fewer.
-import { isObject, own } from "../../../base/json.ts";
+import { objectIn, own } from "../../../base/json.ts";
 import { limitsInWords } from "../settings/limits/kinds.ts";
 import { counted } from "../words/numbers.ts";
 import { dateAndTime, durationInWords } from "../words/time.ts";
@@ -15,7 +15,7 @@ const part = (before: string, value: unknown, after = "") => (value ? ` ${before
 const spaced = (name: string) => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
 
 const limitsSet = (limits: unknown) =>
-  limitsInWords(isObject(limits) ? limits : {}).map(([label, value]) =>
+  limitsInWords(objectIn(limits)).map(([label, value]) =>
     value === "Not set" ? `took back the limit "${label}"` : `set "${label}" to ${value}`,
   );
 
@@ -44,7 +44,7 @@ const FILTERS: Record<string, (value: unknown) => string> = {
 };
 
 function bulkJob({ action, filter, dryRun, version }: Details): string {
-  const given = isObject(filter) ? filter : {};
+  const given = objectIn(filter);
   const which = Object.entries(FILTERS).map(([name, inWords]) => part("", listed(given[name]) && inWords(given[name])));
   const instances = `all${part("", given.status)} instances${which.join("")}`;
   return `${dryRun ? "made a dry run of" : "started"} a bulk job to ${action ?? "command"} ${instances}${part("to version ", version)}`;

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { isObject, type Json, own } from "../../../base/json.ts";
+import { isObject, type Json, objectIn, own } from "../../../base/json.ts";
 import type { Answer, Item, ScopeRoutes } from "../../../client/index.ts";
 import { LASTING } from "../data/commands.ts";
 import { useSession } from "../data/session.ts";
@@ -16,7 +16,7 @@ export function useDefinition({ name, inheritedFrom }: Listed, version: string) 
   return useQuery({
     queryKey: [scopeId, "definition", inheritedFrom, name, version],
     queryFn: ({ signal }) => scope.request("GET /workflows/{name}/versions/{version}", { name, version, signal }),
-    select: ({ definition, source }) => ({ definition: isObject(definition) ? definition : {}, source }),
+    select: ({ definition, source }) => ({ definition: objectIn(definition), source }),
     staleTime: Number.POSITIVE_INFINITY,
     meta: LASTING,
   });

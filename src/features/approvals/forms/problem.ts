@@ -1,6 +1,6 @@
 // Finds forms that no answer can fit. It is pure, because the sandbox calls it at publish.
 import { isNumber } from "../../../base/integers.ts";
-import { isObject, type Json, own } from "../../../base/json.ts";
+import { isObject, type Json, objectIn, own } from "../../../base/json.ts";
 import { fitsNothing, type Shape, Shapes } from "./shape.ts";
 
 /** An answer is a small value, so only a schema that requires itself goes deeper. */
@@ -26,7 +26,7 @@ function problemIn(shapes: Shapes, shape: Shape, path: string[]): string | undef
 
 function forbiddenIn(form: Json, { required }: Shape): string | undefined {
   if (!isObject(form) || form.additionalProperties !== false || form.patternProperties) return undefined;
-  const listed = isObject(form.properties) ? form.properties : {};
+  const listed = objectIn(form.properties);
   const name = [...required].find((each) => own(listed, each) === undefined);
   return name && `"${name}" is required, but \`additionalProperties: false\` forbids it. List it under \`properties\``;
 }

@@ -1,6 +1,6 @@
 // What a JSON Schema says of one value, once its references and combinations have been followed. A shape only guides
 // the drawing of a form. It may allow more than the schema does, since the schema itself checks each answer.
-import { canonicalJson, isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
+import { canonicalJson, isObject, type Json, type JsonObject, objectIn, own } from "../../../base/json.ts";
 
 export interface Option {
   value: Json;
@@ -39,7 +39,7 @@ const NOTES = `title description default examples format maxLength minimum maxim
 
 const anything = (): Shape => ({ notes: {}, properties: new Map(), required: new Set(), items: [] });
 const listOf = (value: Json | undefined) => (Array.isArray(value) ? value : []);
-const entriesOf = (value: Json | undefined) => Object.entries(isObject(value) ? value : {});
+const entriesOf = (value: Json | undefined) => Object.entries(objectIn(value));
 const namesIn = (value: Json | undefined) => listOf(value).filter((name) => typeof name === "string");
 
 export const fitsNothing = ({ types, options }: Shape) => types?.length === 0 || options?.length === 0;

@@ -1,12 +1,12 @@
 // The data operations.
 
-import { fromJson, isObject, type Json, type JsonObject, toJson } from "../../../base/json.ts";
+import { fromJson, isObject, type Json, type JsonObject, objectIn, toJson } from "../../../base/json.ts";
 import { at, call, type Jq, listOf, literal, piped, shaped, term } from "../../workflow/jq.ts";
 import { shapeOfSchema } from "../../workflow/shape.ts";
 import { Untranslatable } from "../../workflow/task.ts";
 import { translateCondition } from "../expressions/condition.ts";
 import { asText, translateValue } from "../expressions/translate.ts";
-import { fieldOf, listIn, objectIn } from "../fields.ts";
+import { fieldOf, listIn } from "../fields.ts";
 import { type Place, withReferences } from "../place.ts";
 import { checksOf } from "../schemas.ts";
 import type { ActionTranslator, Translated } from "./action.ts";

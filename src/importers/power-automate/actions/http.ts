@@ -1,7 +1,7 @@
-import { toJson } from "../../../base/json.ts";
+import { objectIn, toJson } from "../../../base/json.ts";
 import { type Jq, joinedText, literal, shaped, term } from "../../workflow/jq.ts";
 import { Task } from "../../workflow/task.ts";
-import { fieldOf, objectIn } from "../fields.ts";
+import { fieldOf } from "../fields.ts";
 import type { ActionTranslator } from "./action.ts";
 import { requestOf } from "./request.ts";
 

@@ -1,6 +1,6 @@
 // Finds the connector and the operation of an action or a trigger, in each of the forms that definitions use.
 
-import { isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
+import { isObject, type JsonObject, objectIn, own } from "../../../base/json.ts";
 import { Untranslatable } from "../../workflow/task.ts";
 import type { ActionTranslator } from "../actions/action.ts";
 import { fieldOf } from "../fields.ts";
@@ -13,8 +13,6 @@ import { findRoute } from "./routes.ts";
 import { sharePoint } from "./sharepoint/index.ts";
 
 const CONNECTORS: Record<string, FlowConnector> = { sharepointonline: sharePoint, ...OFFICE_CONNECTORS };
-
-const objectIn = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 
 function connectorIdOf(host: JsonObject, { source }: Place): string {
   const { referenceName, name = "" } = objectIn(host.connection);

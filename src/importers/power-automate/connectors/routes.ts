@@ -1,6 +1,6 @@
 // Finds the operation and its parameters where a definition gives a method and a path.
 
-import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn } from "../../../base/json.ts";
 import { Untranslatable } from "../../workflow/task.ts";
 import { fieldOf } from "../fields.ts";
 import type { ConnectorRoute } from "./connector.ts";
@@ -43,7 +43,7 @@ export function findRoute(routes: readonly ConnectorRoute[], request: JsonObject
   const known = routes.find(({ operation }) => operation === noted);
   // Only a route says which parameter a value in the path is, so without one the value would be lost.
   if (typeof noted === "string" && !String(path).includes("@") && !known?.request.includes("{"))
-    return { operation: noted, given: withBody(isObject(queries) ? queries : {}, body, known) };
+    return { operation: noted, given: withBody(objectIn(queries), body, known) };
   const shown = segments.map((each) => (each.includes("@") ? "{}" : each)).join("/");
   throw new Untranslatable(`The operation ${String(method).toUpperCase()} /${shown} is not supported.`);
 }

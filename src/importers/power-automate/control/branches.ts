@@ -1,10 +1,10 @@
 // Scope, If and Switch.
 
+import { objectIn } from "../../../base/json.ts";
 import { at, piped } from "../../workflow/jq.ts";
 import { Task } from "../../workflow/task.ts";
 import { translateCondition } from "../expressions/condition.ts";
 import { translateValue } from "../expressions/translate.ts";
-import { objectIn } from "../fields.ts";
 import type { Container } from "./container.ts";
 import { Names } from "./names.ts";
 import { traitsOf } from "./step.ts";

@@ -1,6 +1,5 @@
-import type { Json, JsonObject } from "../../../base/json.ts";
+import { type Json, type JsonObject, objectIn } from "../../../base/json.ts";
 import type { Jq } from "../../workflow/jq.ts";
-import { objectIn } from "../fields.ts";
 import type { Place } from "../place.ts";
 import type { Block } from "./block.ts";
 import type { Step } from "./step.ts";

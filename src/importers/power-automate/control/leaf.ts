@@ -1,11 +1,10 @@
 // An action that holds no others, with its retries, its timeout and the keeping of its result.
 
-import { type JsonObject, own, toJson } from "../../../base/json.ts";
+import { type JsonObject, objectIn, own, toJson } from "../../../base/json.ts";
 import { asYaml, at, literal, member, term } from "../../workflow/jq.ts";
 import { Task, UNTRANSLATED_ERROR, Untranslatable } from "../../workflow/task.ts";
 import type { Translated } from "../actions/action.ts";
 import { translateAction } from "../actions/index.ts";
-import { objectIn } from "../fields.ts";
 import type { Place } from "../place.ts";
 import { durationOf } from "./durations.ts";
 import { standardError } from "./outcome.ts";

@@ -1,12 +1,11 @@
 // Foreach and Until.
 
-import { toJson } from "../../../base/json.ts";
+import { objectIn, toJson } from "../../../base/json.ts";
 import { MAX_PARALLEL } from "../../../language/sizes.ts";
 import { at, type Jq, literal, operation, piped, term } from "../../workflow/jq.ts";
 import { Task } from "../../workflow/task.ts";
 import { translateCondition } from "../expressions/condition.ts";
 import { translateValue } from "../expressions/translate.ts";
-import { objectIn } from "../fields.ts";
 import { type Container, hasOption } from "./container.ts";
 import { countOf, durationOf, secondsOf } from "./durations.ts";
 import { isPath } from "./results.ts";

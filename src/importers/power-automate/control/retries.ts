@@ -1,9 +1,8 @@
 // Retry policies.
 
-import type { JsonObject } from "../../../base/json.ts";
+import { type JsonObject, objectIn } from "../../../base/json.ts";
 import { asYaml } from "../../workflow/jq.ts";
 import { type Body, Task, Untranslatable } from "../../workflow/task.ts";
-import { objectIn } from "../fields.ts";
 import type { Place } from "../place.ts";
 import { countOf, durationOf, millisecondsOf } from "./durations.ts";
 import { everyTask } from "./step.ts";

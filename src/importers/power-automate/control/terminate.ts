@@ -1,7 +1,7 @@
+import { objectIn } from "../../../base/json.ts";
 import { asYaml, literal } from "../../workflow/jq.ts";
 import { Task, Untranslatable } from "../../workflow/task.ts";
 import { asText, translateValue } from "../expressions/translate.ts";
-import { objectIn } from "../fields.ts";
 import type { Simple } from "./variables.ts";
 
 export const terminate: Simple = ({ name, action, flow }, place) => {

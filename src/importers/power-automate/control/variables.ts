@@ -1,11 +1,10 @@
 // The actions that set and change variables.
 
-import { fromJson, isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
+import { fromJson, isObject, type Json, type JsonObject, objectIn, own } from "../../../base/json.ts";
 import { asYaml, type Jq, literal, objectOf, operation, piped } from "../../workflow/jq.ts";
 import type { Shape } from "../../workflow/shape.ts";
 import { type Body, Task, Untranslatable } from "../../workflow/task.ts";
 import { asText, translateValue } from "../expressions/translate.ts";
-import { objectIn } from "../fields.ts";
 import type { Place } from "../place.ts";
 import { Slot } from "./slot.ts";
 import { HARMLESS, type Step } from "./step.ts";

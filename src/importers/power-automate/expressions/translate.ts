@@ -1,10 +1,10 @@
 // Turns the values of a definition, with the expressions in them, into jq.
 
-import { isDeeperThan, isObject, type Json, type JsonObject, toJson } from "../../../base/json.ts";
+import { isDeeperThan, isObject, type Json, type JsonObject, objectIn, toJson } from "../../../base/json.ts";
 import { at, type Jq, joinedText, listOf, literal, objectOf, shaped, term } from "../../workflow/jq.ts";
 import { FLOAT } from "../../workflow/shape.ts";
 import { Untranslatable } from "../../workflow/task.ts";
-import { fieldOf, objectIn } from "../fields.ts";
+import { fieldOf } from "../fields.ts";
 import type { Place } from "../place.ts";
 import { access } from "./access.ts";
 import { writeCall } from "./functions/index.ts";

@@ -1,7 +1,7 @@
 // Finds the secrets in the values of a definition, and follows each back to where it is written.
 
-import { isObject, type Json, type JsonObject, own, toJson } from "../../../base/json.ts";
-import { fieldOf, listIn, objectIn } from "../fields.ts";
+import { isObject, type Json, type JsonObject, objectIn, own, toJson } from "../../../base/json.ts";
+import { fieldOf, listIn } from "../fields.ts";
 import { keyIn, settingName, unusedName } from "../names.ts";
 import { isKeyAsUser, isLongAsKey, isSecretName, isVagueName, type Span } from "./signs.ts";
 import { type Keeper, masked, type Use, withoutSecretsIn } from "./texts.ts";

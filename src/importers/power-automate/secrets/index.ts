@@ -1,9 +1,9 @@
 // Moves every secret of a definition into a secure parameter before anything is translated. So no translator meets
 // one, and neither does the comment that shows an action which was not translated.
 
-import { type Json, own } from "../../../base/json.ts";
+import { type Json, objectIn, own } from "../../../base/json.ts";
 import type { FlowSource } from "../../sources/source.ts";
-import { fieldOf, objectIn, stepsIn } from "../fields.ts";
+import { fieldOf, stepsIn } from "../fields.ts";
 import { Hoister, type Slot } from "./hoister.ts";
 import { isLongAsKey, isSecretName } from "./signs.ts";
 import { masked } from "./texts.ts";

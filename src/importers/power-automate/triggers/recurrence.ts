@@ -1,11 +1,11 @@
 import { DateTime, IANAZone } from "luxon";
-import { isObject, type Json, own, toJson } from "../../../base/json.ts";
+import { isObject, type Json, objectIn, own, toJson } from "../../../base/json.ts";
 import { ianaZoneOf } from "../../../base/windows-zones.ts";
 import { objectOf, term } from "../../workflow/jq.ts";
 import { type Body, Task, Untranslatable } from "../../workflow/task.ts";
 import { httpOutputs } from "../actions/http.ts";
 import { requestOf } from "../actions/request.ts";
-import { fieldOf, listIn, objectIn } from "../fields.ts";
+import { fieldOf, listIn } from "../fields.ts";
 import { declaredParameter } from "../parameters.ts";
 import type { Place } from "../place.ts";
 import { calendarOf } from "./calendar.ts";

@@ -1,10 +1,10 @@
 // The triggers that take a request: HTTP, a button, Power Apps and agents. The instance's input is the request's body.
 
-import { type JsonObject, toJson } from "../../../base/json.ts";
+import { type JsonObject, objectIn, toJson } from "../../../base/json.ts";
 import { call, type Jq, literal, member, objectOf, operation, piped, shaped, term } from "../../workflow/jq.ts";
 import { type Shape, shapeOfForm, shapeOfSchema } from "../../workflow/shape.ts";
 import { Task } from "../../workflow/task.ts";
-import { fieldOf, objectIn } from "../fields.ts";
+import { fieldOf } from "../fields.ts";
 import type { Place } from "../place.ts";
 import { checksOf, sampleOf } from "../schemas.ts";
 import type { TranslatedTrigger, TriggerTranslator } from "./trigger.ts";

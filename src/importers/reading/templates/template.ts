@@ -1,9 +1,9 @@
 // Finds the workflows in an ARM template.
 
 import { posix } from "node:path";
-import { isObject, type Json, type JsonObject } from "../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn } from "../../../base/json.ts";
 import { connectorsIn, valuesIn } from "../definitions.ts";
-import { field, objectIn, readJson, textIn } from "../documents.ts";
+import { field, readJson, textIn } from "../documents.ts";
 import type { Bundle, Draft, Entry } from "../entry.ts";
 import { Unreadable } from "../limits.ts";
 import { Evaluator } from "./evaluate.ts";

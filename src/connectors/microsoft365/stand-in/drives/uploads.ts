@@ -1,6 +1,6 @@
 // A file arrives in one request, or in ranges through an upload session.
 import type { Context } from "hono";
-import { isObject } from "../../../../base/json.ts";
+import { objectIn } from "../../../../base/json.ts";
 import type { AreaParts } from "../area.ts";
 import { ErrorAnswer, invalidRequest, itemNotFound } from "../errors.ts";
 import { requireUnlocked } from "../items.ts";
@@ -98,7 +98,7 @@ export function uploads({ tenant, sharePoint }: Pick<AreaParts, "tenant" | "shar
 
     async "POST createUploadSession"(c, at) {
       const { item } = (await c.req.text()) === "" ? { item: {} } : await jsonBody(c);
-      const given = isObject(item) ? item : {};
+      const given = objectIn(item);
       const target = targetOf(at, conflictIn(given[CONFLICT], "fail"));
       if ((given.name ?? target.name) !== target.name) throw invalidRequest("The name differs from that in the path.");
       const { old } = settle(at.list, target);

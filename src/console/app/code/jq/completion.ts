@@ -4,7 +4,7 @@ import {
   type CompletionResult,
   snippetCompletion,
 } from "@codemirror/autocomplete";
-import { isObject, type Json, type JsonObject, own, toJson } from "../../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn, own, toJson } from "../../../../base/json.ts";
 import { JQ_FUNCTIONS } from "./jq-functions.ts";
 import { tokensOf } from "./tokens.ts";
 import { WEIR_FUNCTIONS } from "./weir-functions.ts";
@@ -38,7 +38,7 @@ const FUNCTIONS = Object.entries({ ...JQ_FUNCTIONS, ...WEIR_FUNCTIONS }).map(([f
 const NAME = /^\w*$/;
 
 function fieldsOf(value: Json | undefined): Completion[] {
-  return Object.keys(isObject(value) ? value : {}).map((label) => ({
+  return Object.keys(objectIn(value)).map((label) => ({
     label,
     apply: /^[A-Za-z_]\w*$/.test(label) ? label : toJson(label),
   }));

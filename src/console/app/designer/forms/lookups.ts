@@ -1,7 +1,7 @@
 // What the scope's connections can reach. Each lookup costs the scope requests, so it is made once.
 import { queryOptions, useQueries, useQuery } from "@tanstack/react-query";
 import { useDebounce } from "use-debounce";
-import { isObject, type Json, type JsonObject, toJson } from "../../../../base/json.ts";
+import { type Json, type JsonObject, objectIn, toJson } from "../../../../base/json.ts";
 import { LASTING } from "../../data/commands.ts";
 import { type Session, useSession } from "../../data/session.ts";
 import { errorInWords } from "../../words/errors.ts";
@@ -53,7 +53,7 @@ function known(value: Json | undefined, variables: JsonObject): string {
 function usePlaceReader() {
   const variables = useVariables();
   return (given: Json | undefined) => {
-    const { connection, site, list } = isObject(given) ? given : {};
+    const { connection, site, list } = objectIn(given);
     return { name: known(connection, variables), site: known(site, variables), list: known(list, variables) };
   };
 }

@@ -1,5 +1,5 @@
 // The steps of a definition, and the lists that hold them. A step's path is its list's, its index and its name.
-import { isObject, type Json, pointerTo } from "../../../../base/json.ts";
+import { type Json, objectIn, pointerTo } from "../../../../base/json.ts";
 import { type Path, valueAt } from "../document/paths.ts";
 import { kindOf } from "../steps/catalogue.ts";
 
@@ -25,7 +25,7 @@ export const isBranches = (list: Path) => list.at(-1) === "branches";
 export function stepsIn(definition: Json | undefined, list: Path): Step[] {
   const items = valueAt(definition, list);
   return (Array.isArray(items) ? items : []).map((item, index) => {
-    const [name = "", task] = Object.entries(isObject(item) ? item : {})[0] ?? [];
+    const [name = "", task] = Object.entries(objectIn(item))[0] ?? [];
     return { list, index, name, path: [...list, index, name], task };
   });
 }

@@ -1,6 +1,6 @@
 // Finds the parts of the editor schema that apply at a place in a half-written definition.
 import { validate } from "@cfworker/json-schema";
-import { isObject, type Json, own } from "../../../../base/json.ts";
+import { isObject, type Json, objectIn, own } from "../../../../base/json.ts";
 import type { Level } from "../../code/yaml-tree.ts";
 import { childOf } from "../document/paths.ts";
 
@@ -33,7 +33,7 @@ const isRuledOut = ({ properties = {} }: Schema, value: Json | undefined) =>
 /** The schema, and all those that it refers to or chooses for this value. */
 export function unfolded(root: Schema, schema: Schema | undefined, value?: Json): Schema[] {
   if (schema === undefined) return [];
-  const passes = schema.if && validate(isObject(value) ? value : {}, schema.if, "7", {}).valid;
+  const passes = schema.if && validate(objectIn(value), schema.if, "7", {}).valid;
   const inner = [
     schema.$ref ? own(root.definitions, schema.$ref.replace("#/definitions/", "")) : undefined,
     ...(schema.allOf ?? []),

@@ -1,5 +1,5 @@
 // Every kind of step that the designer offers, in the order in which it offers them.
-import { isObject, type Json, type JsonObject } from "../../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn } from "../../../../base/json.ts";
 import { MICROSOFT_365_KINDS } from "./microsoft365.ts";
 import { nameFor } from "./names.ts";
 import type { StepKind } from "./step-kind.ts";
@@ -118,7 +118,7 @@ function groupIdOf({ do: steps }: JsonObject): string {
 function idOf(task: JsonObject): string | undefined {
   if ("call" in task) {
     const name = String(task.call).replace(/:1\.0\.0@default$/, "");
-    const given = isObject(task.with) ? task.with : {};
+    const given = objectIn(task.with);
     const id = "read" in given ? `${name}.read` : `${name}.${given.operation}`;
     return [id, name].find((each) => BY_ID.get(each)?.starter.call === name) ?? "function";
   }

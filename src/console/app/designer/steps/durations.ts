@@ -1,5 +1,5 @@
 import { Duration } from "luxon";
-import { isObject, type Json } from "../../../../base/json.ts";
+import { type Json, objectIn } from "../../../../base/json.ts";
 
 const SECONDS = { days: 86_400, hours: 3600, minutes: 60, seconds: 1 };
 
@@ -26,7 +26,7 @@ function evenSpan(seconds: number): Span | undefined {
 
 /** Undefined for what a number and a unit cannot say, such as an expression, a time or a month. */
 export function spanIn(value: Json | undefined): Span | undefined {
-  const given = typeof value === "string" ? Duration.fromISO(value).toObject() : isObject(value) ? value : {};
+  const given = typeof value === "string" ? Duration.fromISO(value).toObject() : objectIn(value);
   const parts = Object.entries(given).map(([unit, amount]) =>
     isUnit(unit) && typeof amount === "number" ? { amount, unit } : undefined,
   );

@@ -1,9 +1,8 @@
-import { isObject, type Json, type JsonObject } from "../../../../base/json.ts";
+import { type Json, type JsonObject, objectIn } from "../../../../base/json.ts";
 import { type Path, valueAt } from "../document/paths.ts";
 
 export function objectAt(root: Json | undefined, path: Path): JsonObject {
-  const value = valueAt(root, path);
-  return isObject(value) ? value : {};
+  return objectIn(valueAt(root, path));
 }
 
 export function listAt(root: Json | undefined, path: Path): Json[] {

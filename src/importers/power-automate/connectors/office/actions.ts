@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn } from "../../../../base/json.ts";
 import type { Place } from "../../place.ts";
 
 interface FoundAction {
@@ -8,7 +8,7 @@ interface FoundAction {
 
 const found = new WeakMap<object, Map<string, FoundAction>>();
 
-const entriesOf = (value: Json | undefined) => Object.entries(isObject(value) ? value : {});
+const entriesOf = (value: Json | undefined) => Object.entries(objectIn(value));
 
 function actionsIn(holder: Json | undefined): FoundAction[] {
   return entriesOf(isObject(holder) ? holder.actions : null).flatMap(([name, action]) => {

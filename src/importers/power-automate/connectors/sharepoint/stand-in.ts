@@ -1,6 +1,6 @@
 // Declares, for the starter test, the lists and columns that a flow uses. Their types are guessed from their use.
 
-import { isObject, type Json, type JsonObject, own } from "../../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn, own } from "../../../../base/json.ts";
 import { namesBelow } from "../../../../connectors/microsoft365/flow/identifiers.ts";
 import type { Findings } from "../../../workflow/findings.ts";
 import type { Jq } from "../../../workflow/jq.ts";
@@ -27,7 +27,7 @@ export function sampleOf({ findings, source }: Place, { constant, text }: Jq, sa
   const setting = findings.variables.get(/^\$runtime\.metadata\.variables\.(\w+)$/.exec(text)?.[1] ?? "");
   if (setting && !setting.value) setting.example ??= sample;
   if (setting) return String(setting.value || setting.example);
-  const declared = Object.values(isObject(source.definition.actions) ? source.definition.actions : {})
+  const declared = Object.values(objectIn(source.definition.actions))
     .flatMap((action) => (isObject(action) && isObject(action.inputs) ? (action.inputs.variables ?? []) : []))
     .filter(isObject)
     .find(({ name }) => text.startsWith("$context") && text.endsWith(`.${name}`));
@@ -39,7 +39,7 @@ const SITES = new WeakMap<Findings, JsonObject>();
 
 function childOf(parent: JsonObject, name: string): JsonObject {
   const found = own(parent, name);
-  parent[name] = isObject(found) ? found : {};
+  parent[name] = objectIn(found);
   return parent[name];
 }
 
@@ -94,7 +94,7 @@ export function declareColumn(declared: DeclaredList | undefined, name: string, 
 }
 
 export function declareFields(declared: DeclaredList | undefined, fields: Json | undefined): void {
-  for (const [name, given] of Object.entries(isObject(fields) ? fields : {})) {
+  for (const [name, given] of Object.entries(objectIn(fields))) {
     const [first] = [given].flat();
     const plain = typeof given === "number" || typeof given === "boolean" ? typeof given : "note";
     const type = declareColumn(declared, name, isObject(first) ? Object.keys(first)[0] : "", plain);

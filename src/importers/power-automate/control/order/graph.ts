@@ -1,6 +1,6 @@
 // Reads the `runAfter` graph of one list of actions.
 
-import { isObject, type Json, type JsonObject } from "../../../../base/json.ts";
+import { isObject, type Json, type JsonObject, objectIn } from "../../../../base/json.ts";
 import type { Step } from "../step.ts";
 
 const STATUSES = ["Succeeded", "Failed", "Skipped", "TimedOut"] as const;
@@ -30,7 +30,7 @@ export const followersOf = <Each extends { after: After<Each> }>(earlier: Each, 
 function readAfter(entry: Entry, byName: ReadonlyMap<string, Entry>): void {
   const runAfter = entry.action.runAfter ?? {};
   if (!isObject(runAfter)) entry.problem = "Its runAfter is not an object.";
-  for (const [name, given] of Object.entries(isObject(runAfter) ? runAfter : {})) {
+  for (const [name, given] of Object.entries(objectIn(runAfter))) {
     const earlier = byName.get(name.toLowerCase());
     const words = new Set([given].flat().map((each) => (typeof each === "string" ? each.toLowerCase() : "")));
     const allowed = STATUSES.filter((each) => words.has(each.toLowerCase()));
@@ -53,7 +53,7 @@ function breakCycle(start: Entry, waiting: ReadonlySet<Entry>): Entry {
 
 /** Each action comes after all that it waits for, and a chain stays together. */
 export function readGraph(actions: Json | undefined): Entry[] {
-  const entries = Object.entries(isObject(actions) ? actions : {}).map(
+  const entries = Object.entries(objectIn(actions)).map(
     ([name, action]): Entry =>
       isObject(action)
         ? { name, action, after: new Map() }

@@ -1,9 +1,9 @@
 // The functions that read the trigger, other actions, variables and parameters.
 
+import { objectIn } from "../../../../base/json.ts";
 import { type Jq, listOf, literal, member, objectOf, operation, piped, term } from "../../../workflow/jq.ts";
 import { TEXT } from "../../../workflow/shape.ts";
 import { Untranslatable } from "../../../workflow/task.ts";
-import { objectIn } from "../../fields.ts";
 import { settingName } from "../../names.ts";
 import type { Place } from "../../place.ts";
 import { access } from "../access.ts";

@@ -1,5 +1,5 @@
 import { Select } from "@fluentui/react-components";
-import { type Json, toJson } from "../../../../../base/json.ts";
+import { type Json, textOrJson, toJson } from "../../../../../base/json.ts";
 import { type Aria, type ControlProps, Labelled } from "../labelled.tsx";
 import { useSlot } from "../slot.tsx";
 import { OrValue } from "./text.tsx";
@@ -33,11 +33,7 @@ export function Chooser<Value extends Json | undefined>({ aria, options, value, 
         if (option) onChange(option[0]);
       }}
     >
-      {chosen < 0 && (
-        <option value={-1}>
-          {value === undefined ? "Choose…" : typeof value === "string" ? value : toJson(value)}
-        </option>
-      )}
+      {chosen < 0 && <option value={-1}>{value === undefined ? "Choose…" : textOrJson(value)}</option>}
       {options.map(([each, words], index) => (
         <option key={toJson(each) ?? ""} value={index}>
           {words}

@@ -1,7 +1,7 @@
 // The connection, site, list and columns of a SharePoint step or trigger.
 import { Link } from "@fluentui/react-components";
 import { useState } from "react";
-import { isObject, type JsonObject } from "../../../../../base/json.ts";
+import { isObject, type JsonObject, objectIn } from "../../../../../base/json.ts";
 import { useReadAll } from "../../../data/reading.ts";
 import { useSession } from "../../../data/session.ts";
 import { Quiet } from "../../../parts/layout.tsx";
@@ -121,7 +121,7 @@ export function ColumnValuesControl(field: ControlProps) {
   const columns = useOwnColumns(field.path);
   const { value } = useSlot(field.path);
   const all = columns?.data?.items ?? [];
-  const written = isObject(value) ? value : {};
+  const written = objectIn(value);
   const writable = all
     .filter(({ isReadOnly }) => !isReadOnly)
     .map((column) => ({ column, key: Object.hasOwn(written, column.name) ? column.name : nameOf(column, all) }));
