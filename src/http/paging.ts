@@ -24,6 +24,25 @@ function positionIn(list: string, cursor: string): string {
   return position;
 }
 
+/** The items of a list in memory that follow a position, in the order of their positions. */
+export function itemsAfter<Item>(all: Iterable<Item>, positionOf: (item: Item) => string, limit: number, after = "") {
+  return [...all]
+    .filter((item) => positionOf(item) > after)
+    .sort((a, b) => (positionOf(a) < positionOf(b) ? -1 : 1))
+    .slice(0, limit);
+}
+
+/** `paged`, for a list that is read whole and ordered by name. */
+export function pagedByName<Row extends { name: string }, Item>(
+  request: Incoming,
+  query: z.infer<typeof pageQuery>,
+  all: readonly Row[],
+  show: (row: Row) => Item,
+) {
+  const read = async (limit: number, after?: string) => itemsAfter(all, ({ name }) => name, limit, after);
+  return paged(request, query, read, (row) => [row.name, show(row)]);
+}
+
 /**
  * A cursor holds only a position. The scope and the range always come from the request. If `read` stops early although
  * there is more, it gives its rows as `cutShort`, with the `position` that it reached if that is past the last of them.

@@ -5,7 +5,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { isoTime, timeOrNull } from "../../base/time.ts";
 import { Fault } from "../../engine/fault.ts";
 import { anyJson, validated } from "../../http/input.ts";
-import { paged, pageOf, pageQuery } from "../../http/paging.ts";
+import { pagedByName, pageOf, pageQuery } from "../../http/paging.ts";
 import { inheritedFrom, SCOPE, shared } from "../../http/parameters.ts";
 import { etagOf, requirePreconditions } from "../../http/preconditions.ts";
 import { scopeRoute } from "../../http/route.ts";
@@ -212,14 +212,8 @@ export const connectionRoutes = <Kind extends Connector>({
       answers: { 200: pageOf(view) },
     },
     async ({ request, scope, query }) => {
-      const all = Object.values(await readConnections(rows, scope)).sort((a, b) => (a.name < b.name ? -1 : 1));
-      const body = await paged(
-        request,
-        query,
-        async (limit, after = "") => all.filter(({ name }) => name > after).slice(0, limit),
-        (each) => [each.name, viewOf(each, clock.nowMs())],
-      );
-      return { status: 200, body };
+      const all = Object.values(await readConnections(rows, scope));
+      return { status: 200, body: await pagedByName(request, query, all, (each) => viewOf(each, clock.nowMs())) };
     },
   ),
 ];

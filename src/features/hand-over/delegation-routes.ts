@@ -3,7 +3,7 @@ import { dayOrTime, endMs, startMs } from "../../base/period.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { isoTime, timeOrNull } from "../../base/time.ts";
 import { confinedTo, hasRole } from "../../http/access.ts";
-import { paged, pageOf, pageQuery } from "../../http/paging.ts";
+import { itemsAfter, paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { scopeRoute } from "../../http/route.ts";
 import type { Storage } from "../../storage/storage.ts";
@@ -135,13 +135,12 @@ export const delegationRoutes = (needs: Needs & KnowingNeeds) => [
     },
     async ({ request, scope, caller, query }) => {
       const byPosition = new Map((await visibleTo(needs, scope.id, caller)).map((each) => [positionOf(each), each]));
-      const sorted = [...byPosition].sort(([a], [b]) => (a < b ? -1 : 1));
       return {
         status: 200,
         body: await paged(
           request,
           query,
-          async (limit, after = "") => sorted.filter(([position]) => position > after).slice(0, limit),
+          async (limit, after) => itemsAfter(byPosition, ([position]) => position, limit, after),
           ([position, each]) => [position, show(each, needs.clock.nowMs())],
         ),
       };

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import type { Incoming } from "../../http/exchange.ts";
-import { paged, pageOf, pageQuery } from "../../http/paging.ts";
+import { pagedByName, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { etagOf, requirePreconditions } from "../../http/preconditions.ts";
 import { keyRoute, scopeRoute } from "../../http/route.ts";
@@ -45,9 +45,8 @@ export function plans(needs: Needs) {
   const checking = (request: Incoming) => (present?: Plan) => requirePreconditions(request, present && show(present));
 
   async function list({ scope, request, query }: Omit<Asked, "params"> & { query: z.infer<typeof pageQuery> }) {
-    const all = (await needs.scopes.plansOf(scope?.id)).toSorted((a, b) => (a.name < b.name ? -1 : 1));
-    const read = async (_limit: number, after = "") => all.filter(({ name }) => name > after);
-    return { status: 200, body: await paged(request, query, read, (plan) => [plan.name, show(plan)]) } as const;
+    const all = await needs.scopes.plansOf(scope?.id);
+    return { status: 200, body: await pagedByName(request, query, all, show) } as const;
   }
   async function get({ scope, params }: Asked) {
     return answer(planNamed(await needs.scopes.plansOf(scope?.id), params.name));

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { Refusal } from "../../base/refusal.ts";
 import type { Incoming } from "../../http/exchange.ts";
-import { paged, pageOf, pageQuery } from "../../http/paging.ts";
+import { pagedByName, pageOf, pageQuery } from "../../http/paging.ts";
 import { SCOPE } from "../../http/parameters.ts";
 import { etagOf, requirePreconditions } from "../../http/preconditions.ts";
 import { scopeRoute } from "../../http/route.ts";
@@ -163,17 +163,9 @@ export const throttleRoutes = (needs: Needs) => [
       query: pageQuery,
       answers: { 200: pageOf(throttleView) },
     },
-    async ({ request, scope, query }) => ({
-      status: 200,
-      body: await paged(
-        request,
-        query,
-        async (limit, after = "") =>
-          throttlesOf(await needs.scopes.getFresh(scope.id))
-            .filter(({ name }) => name > after)
-            .slice(0, limit),
-        (throttle) => [throttle.name, throttle],
-      ),
-    }),
+    async ({ request, scope, query }) => {
+      const all = throttlesOf(await needs.scopes.getFresh(scope.id));
+      return { status: 200, body: await pagedByName(request, query, all, (throttle) => throttle) };
+    },
   ),
 ];

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Refusal } from "../../../base/refusal.ts";
 import { timeOrNull } from "../../../base/time.ts";
 import type { Conversations } from "../../../features/connections/conversations.ts";
-import { paged, pageOf, pageQuery } from "../../../http/paging.ts";
+import { itemsAfter, paged, pageOf, pageQuery } from "../../../http/paging.ts";
 import { SCOPE } from "../../../http/parameters.ts";
 import { scopeRoute } from "../../../http/route.ts";
 import type { Storage } from "../../../storage/storage.ts";
@@ -90,13 +90,10 @@ export const watchRoutes = (needs: Needs, planner: Planner) =>
         answers: { 200: pageOf(view) },
       },
       async ({ request, scope, query }) => {
-        const all = [...(await placesById(needs, scope.id))].sort(([a], [b]) => (a < b ? -1 : 1));
-        const views = (limit: number, after = "") =>
+        const all = await placesById(needs, scope.id);
+        const views = (limit: number, after?: string) =>
           Promise.all(
-            all
-              .filter(([id]) => id > after)
-              .slice(0, limit)
-              .map(([id, places]) => viewOf(needs, scope.id, id, places)),
+            itemsAfter(all, ([id]) => id, limit, after).map(([id, places]) => viewOf(needs, scope.id, id, places)),
           );
         return { status: 200, body: await paged(request, query, views, (each) => [each.id, each]) };
       },
