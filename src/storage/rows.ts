@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { z } from "zod";
 import type { Metered } from "./meter.ts";
 import type { Partition, Range } from "./store.ts";
@@ -97,6 +98,9 @@ const LATEST_MS = 10 ** 15 - 1;
 
 /** The start of an id that sorts later times first. */
 export const newestFirst = (atMs: number) => String(LATEST_MS - atMs).padStart(15, "0");
+
+/** A new id, for a kind of row that is listed newest first. */
+export const newestFirstId = (atMs: number) => `${newestFirst(atMs)}-${randomBytes(4).toString("hex")}`;
 
 export function rowKey({ prefix }: { prefix: string }, id: string): string {
   return `${prefix}|${id}`;

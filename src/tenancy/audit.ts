@@ -1,6 +1,5 @@
 // The audit trail. An entry is stored in the same transaction as the change that it tells of.
 
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { JsonObject } from "../base/json.ts";
 import { logProblem } from "../base/log.ts";
@@ -8,8 +7,7 @@ import { jsonObject } from "../language/model/parts.ts";
 import { DAY_MS } from "../quota/window.ts";
 import type { Clock } from "../storage/clock.ts";
 import type { Page, RowStore } from "../storage/row-store.ts";
-import type { Change, RowType, Stored } from "../storage/rows.ts";
-import { newestFirst } from "../storage/rows.ts";
+import { type Change, newestFirstId, type RowType, type Stored } from "../storage/rows.ts";
 import type { ScopeId } from "../storage/store.ts";
 import { Outage } from "../storage/store.ts";
 
@@ -48,7 +46,7 @@ export class AuditTrail {
     let last: { id: string; after: Entry; isInDirectory: boolean } | undefined;
     const next = (isInDirectory: boolean, details?: JsonObject) => {
       const atMs = this.#clock.nowMs();
-      const id = `${newestFirst(atMs)}-${randomBytes(4).toString("hex")}`;
+      const id = newestFirstId(atMs);
       last = { id, after: { ...what, atMs, details: { ...details, ...what.details } }, isInDirectory };
       return { id, after: last.after };
     };

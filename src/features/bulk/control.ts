@@ -1,10 +1,9 @@
 // Starting, confirming, reading and cancelling an operation.
 
-import { randomBytes } from "node:crypto";
 import { Refusal } from "../../base/refusal.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import type { RowStore } from "../../storage/row-store.ts";
-import { type Change, newestFirst, type Stored } from "../../storage/rows.ts";
+import { type Change, newestFirstId, type Stored } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { Audit } from "../../tenancy/audit.ts";
@@ -16,7 +15,6 @@ import { advance, type BulkNeeds } from "./tending.ts";
 import { withdrawTickets } from "./tickets.ts";
 
 const notFound = (id: string) => new Refusal("not-found", `There is no operation "${id}".`);
-const newId = (nowMs: number) => `${newestFirst(nowMs)}-${randomBytes(4).toString("hex")}`;
 
 export async function startOperation(
   needs: CatalogueNeeds & Pick<Storage, "rows" | "clock">,
@@ -26,7 +24,7 @@ export async function startOperation(
 ): Promise<{ id: string; value: Operation }> {
   const { rows, clock } = needs;
   const createdAtMs = clock.nowMs();
-  const id = newId(createdAtMs);
+  const id = newestFirstId(createdAtMs);
   const workflows = await workflowsToMove(needs, scope, given);
   const { after, also = [] } = await countOn(rows, scope.id, id, newOperation({ ...given, workflows, createdAtMs }));
   const alongside = () => [...also, ...audit.inScope({ id, ...(given.dryRun && { dryRun: true }) })];
@@ -43,7 +41,7 @@ export async function confirmOperation(
   audit: Audit,
 ): Promise<Stored<Operation>> {
   const createdAtMs = clock.nowMs();
-  const id = newId(createdAtMs);
+  const id = newestFirstId(createdAtMs);
   async function confirm(dryRun: Operation | undefined, also: Change[]): Promise<Operation> {
     if (dryRun === undefined) throw notFound(confirms);
     if (dryRun.confirmedAs !== undefined) return dryRun;

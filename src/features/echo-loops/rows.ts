@@ -1,8 +1,6 @@
-import { MINUTE_MS } from "../../quota/window.ts";
+import { HOUR_MS } from "../../quota/window.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { type Streak, streak } from "./streak.ts";
-
-const HOUR_MS = 60 * MINUTE_MS;
 
 /** By workflow and subject. It lapses one to two hours after its last round: rounding keeps its due row in one place. */
 export const streakRow: RowType<Streak> = {

@@ -1,10 +1,9 @@
 // A hand-over goes through the open approvals of a scope, and then of each scope below, a page at a time. It reads
 // them all, since no index names those to whom an approval is yet to be escalated.
-import { randomBytes } from "node:crypto";
 import { Refusal } from "../../base/refusal.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import { DAY_MS } from "../../quota/window.ts";
-import { newestFirst, type Stored } from "../../storage/rows.ts";
+import { newestFirstId, type Stored } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { Audit } from "../../tenancy/audit.ts";
@@ -35,7 +34,7 @@ export async function startHandOver(
   audit: Audit,
 ) {
   const nowMs = clock.nowMs();
-  const id = `${newestFirst(nowMs)}-${randomBytes(4).toString("hex")}`;
+  const id = newestFirstId(nowMs);
   const progress = { cursor: startOf(scope), examined: 0, moved: 0, failed: 0, failures: [] };
   const value: HandOver = { ...order, ...progress, createdAtMs: nowMs, dueAtMs: nowMs };
   await rows.update(

@@ -1,6 +1,7 @@
 // Counts the requests that every run of a workflow makes, whatever its input.
 
 import { addDuration } from "../../base/time.ts";
+import { DAY_MS } from "../../quota/window.ts";
 import { nextTickMs } from "../cron.ts";
 import { bareJq } from "../expression.ts";
 import type { Task } from "../model/tasks.ts";
@@ -8,7 +9,6 @@ import type { Workflow } from "../model/workflow.ts";
 import type { TaskNode } from "../program.ts";
 import { CALLS, directivesOf, type Flow } from "./flow.ts";
 
-const DAY_MS = 86_400_000;
 const SAMPLE_FROM_MS = Date.UTC(2030, 0);
 const MAX_SAMPLED_TICKS = 300;
 

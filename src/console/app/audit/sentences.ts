@@ -1,6 +1,8 @@
 // A sentence for each action in the audit trail. Any detail can be missing, since earlier releases recorded fewer.
+
 import { objectIn, own } from "../../../base/json.ts";
 import { limitsInWords } from "../settings/limits/kinds.ts";
+import { capitalised } from "../words/capitalised.ts";
 import { counted } from "../words/numbers.ts";
 import { dateAndTime, durationInWords } from "../words/time.ts";
 
@@ -145,7 +147,7 @@ export const SENTENCES: Record<string, Sentence> = {
 /** An action of a later release is still told, by its name. */
 export function entryInWords({ action, details }: { action: string; details: Details }): string {
   const words = own(SENTENCES, action)?.(details) ?? spaced(action);
-  return `${words.charAt(0).toUpperCase()}${words.slice(1)}.${part('Reason: "', details.reason, '"')}`;
+  return `${capitalised(words)}.${part('Reason: "', details.reason, '"')}`;
 }
 
 export const actorInWords = (by: string) =>

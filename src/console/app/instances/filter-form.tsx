@@ -6,8 +6,9 @@ import { ignoreRepeatedClick } from "../data/commands.ts";
 import { useReadAll } from "../data/reading.ts";
 import { FieldGrid, SelectField, TextField } from "../parts/fields.tsx";
 import { Row, Stack } from "../parts/layout.tsx";
+import { capitalised } from "../words/capitalised.ts";
 import { errorHeadline, SUSPENSIONS } from "../words/instances.ts";
-import { capitalised, conditionsOf, FILTER_LABELS, type FilterName, STANDARD_ERRORS } from "./filter.ts";
+import { conditionsOf, FILTER_LABELS, type FilterName, STANDARD_ERRORS } from "./filter.ts";
 import type { FilterState, Typed } from "./use-filter.ts";
 
 interface FieldProps {

@@ -1,6 +1,8 @@
 // A search's filter: how it stands in the address, and how it reads.
+
 import type { Operation } from "../../../client/index.ts";
 import type { Search } from "../data/address.ts";
+import { capitalised } from "../words/capitalised.ts";
 import { faultsOf } from "../words/errors.ts";
 import { errorHeadline, SUSPENSIONS, type SuspensionReason } from "../words/instances.ts";
 import { dateAndTime, dayInWords } from "../words/time.ts";
@@ -45,8 +47,6 @@ export function searchFor(filter: Filter): Search {
   const labels = labelsIn(filter).map((label, index) => [index === 0 ? "label" : `label${index + 1}`, label]);
   return { ...filter, label: undefined, ...Object.fromEntries(labels) };
 }
-
-export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const STANDARD_ERRORS = [
   ...[

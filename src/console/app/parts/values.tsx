@@ -3,6 +3,7 @@ import { CheckmarkRegular, CopyRegular } from "@fluentui/react-icons";
 import { Fragment, type ReactNode, useEffect, useReducer, useState } from "react";
 import { toJson } from "../../../base/json.ts";
 import { useSession } from "../data/session.ts";
+import { capitalised } from "../words/capitalised.ts";
 import { dateAndTime, relative } from "../words/time.ts";
 import { Row, Stack } from "./layout.tsx";
 import { Message } from "./message.tsx";
@@ -66,7 +67,7 @@ const COLOURS: Partial<Record<string, BadgeProps["color"]>> = {
 export function Status({ of, color = COLOURS[of] }: { of: string; color?: BadgeProps["color"] }) {
   return (
     <Badge appearance="tint" color={color ?? "subtle"} className={useStyles().badge} data-status={of}>
-      {of.charAt(0).toUpperCase() + of.slice(1)}
+      {capitalised(of)}
     </Badge>
   );
 }

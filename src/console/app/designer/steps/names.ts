@@ -1,11 +1,11 @@
+import { capitalised } from "../../words/capitalised.ts";
+
 /** "Send an email" gives `sendEmail`. */
 export function nameFor(label: string): string {
   const all = label.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
   const telling = all.filter((word) => !["a", "an", "the"].includes(word));
   return (telling.length > 0 ? telling : all).map((word, at) => (at === 0 ? word : capitalised(word))).join("");
 }
-
-const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** `sendEmail` gives "Send email", and SharePoint's `Due_x0020_Date` "Due Date". */
 export const nameInWords = (name: string) =>

@@ -5,6 +5,7 @@ import { AreaField, LabelledField } from "../../parts/fields.tsx";
 import { Form } from "../../parts/form.tsx";
 import { Row, Stack } from "../../parts/layout.tsx";
 import { Facts } from "../../parts/values.tsx";
+import { capitalised } from "../../words/capitalised.ts";
 import { MarkedFields, readFields } from "../../workflows/input-fields.tsx";
 import type { About, TrialAnswer } from "./trial.ts";
 
@@ -15,7 +16,7 @@ interface ApprovalProps {
 
 type Outcome = About<"approval">["outcomes"][number];
 
-const labelOf = ({ name, label }: Outcome) => label ?? name.charAt(0).toUpperCase() + name.slice(1);
+const labelOf = ({ name, label }: Outcome) => label ?? capitalised(name);
 
 function Buttons({ about: { outcomes }, give }: ApprovalProps) {
   const [comment, setComment] = useState("");
