@@ -1,6 +1,7 @@
 import type { ScopeId } from "../../storage/store.ts";
 import type { Scopes } from "../../tenancy/scopes.ts";
-import { type ApprovalFilter, type FindNeeds, type Listed, listApprovals } from "./find.ts";
+import { type FindNeeds } from "./find.ts";
+import { type ApprovalFilter, type Listed, listApprovals } from "./list.ts";
 
 const SCOPES_AT_ONCE = 8;
 

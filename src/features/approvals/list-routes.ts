@@ -9,8 +9,9 @@ import { readDelegates } from "../delegations/delegates.ts";
 import { approvalStatus } from "./approval.ts";
 import { person } from "./arguments.ts";
 import { listInTree, type TreeNeeds } from "./descendants.ts";
-import { findApproval, listApprovals, noSuchApproval } from "./find.ts";
+import { findApproval, noSuchApproval } from "./find.ts";
 import { concerns } from "./holders.ts";
+import { listApprovals } from "./list.ts";
 import { APPROVAL, approvalParams, approvalView, show } from "./view.ts";
 
 export type ListNeeds = TreeNeeds;

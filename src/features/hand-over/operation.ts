@@ -1,5 +1,6 @@
 // A hand-over goes through the open approvals of a scope, and then of each scope below, a page at a time. It reads
 // them all, since no index names those to whom an approval is yet to be escalated.
+
 import { Refusal } from "../../base/refusal.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import { DAY_MS } from "../../quota/window.ts";
@@ -10,7 +11,8 @@ import type { Audit } from "../../tenancy/audit.ts";
 import type { Scopes } from "../../tenancy/scopes.ts";
 import { approvalId } from "../approvals/approval.ts";
 import type { DecisionNeeds } from "../approvals/decide.ts";
-import { type FindNeeds, listApprovals } from "../approvals/find.ts";
+import { type FindNeeds } from "../approvals/find.ts";
+import { listApprovals } from "../approvals/list.ts";
 import { redirectDelegations } from "../delegations/editing.ts";
 import { hasWorkFor, move } from "./move.ts";
 import { changeOnce, PAGE } from "./once.ts";

@@ -1,10 +1,11 @@
 // What a hand-over would do, found by the same rules and without a change.
+
 import { z } from "zod";
 import { Refusal } from "../../base/refusal.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import { approvalId } from "../approvals/approval.ts";
 import { listInTree, type TreeNeeds } from "../approvals/descendants.ts";
-import { type Listed, listApprovals } from "../approvals/find.ts";
+import { type Listed, listApprovals } from "../approvals/list.ts";
 import { hasWorkFor, requireCanMove } from "./move.ts";
 import type { HandOver } from "./rows.ts";
 

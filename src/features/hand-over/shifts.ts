@@ -1,4 +1,5 @@
 // When a delegation begins, changes or ends, those who newly hold open work are asked, a page at a time.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
@@ -7,8 +8,9 @@ import type { Stored } from "../../storage/rows.ts";
 import { type Approval, approvalId } from "../approvals/approval.ts";
 import { change } from "../approvals/change.ts";
 import type { DecisionNeeds } from "../approvals/decide.ts";
-import { type FindNeeds, listApprovals } from "../approvals/find.ts";
+import { type FindNeeds } from "../approvals/find.ts";
 import { holders } from "../approvals/holders.ts";
+import { listApprovals } from "../approvals/list.ts";
 import { Delegates, readDelegates } from "../delegations/delegates.ts";
 import { type Shift, shiftRow } from "../delegations/rows.ts";
 import { changeOnce, PAGE } from "./once.ts";

@@ -1,4 +1,5 @@
 // Reads a scope's approvals, a page at a time, into a report.
+
 import { DateTime, Duration } from "luxon";
 import { z } from "zod";
 import { dayOrTime, endMs, startMs } from "../../base/period.ts";
@@ -7,7 +8,8 @@ import { addDuration, isDuration, isoTime, timeOrNull } from "../../base/time.ts
 import { workflowName } from "../../http/parameters.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import type { Approval } from "../approvals/approval.ts";
-import { type FindNeeds, listApprovals } from "../approvals/find.ts";
+import { type FindNeeds } from "../approvals/find.ts";
+import { listApprovals } from "../approvals/list.ts";
 import { chasedFromMs } from "../approvals/overdue.ts";
 import { readCalendar } from "../calendar/rows.ts";
 import { readDelegates } from "../delegations/delegates.ts";
