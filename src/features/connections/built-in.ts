@@ -1,4 +1,5 @@
 // Makes each function of a connector a built-in, which plays its operation's dialog in the sandbox.
+
 import { type JsonObject, own } from "../../base/json.ts";
 import { type Step, takeOutcome } from "../../engine/behaviour.ts";
 import { argumentsOf, type BuiltIn, waitFor } from "../../engine/built-in.ts";
@@ -11,7 +12,8 @@ import { embeddedJq } from "../../language/expression.ts";
 import { quoted, suggestion } from "../../language/reading/findings.ts";
 import { functionArguments } from "./arguments.ts";
 import type { Connector, KnownConnection, Operation } from "./connector.ts";
-import { type Awaited, Dialog, type Setting } from "./dialog.ts";
+import { Dialog } from "./dialog.ts";
+import { type Awaited, type Setting } from "./turn.ts";
 
 type Given = JsonObject & { connection: string; operation: string };
 

@@ -17,8 +17,9 @@ import { Outage, type ScopeId } from "../../storage/store.ts";
 import { seekerFor } from "../../tenancy/inheritance.ts";
 import { readCached, storeCached } from "../response-cache/rows.ts";
 import type { Connector } from "./connector.ts";
-import { Dialog, type Setting } from "./dialog.ts";
+import { Dialog } from "./dialog.ts";
 import { type Connection, readConnection } from "./rows.ts";
+import { type Setting } from "./turn.ts";
 
 const meter = z.object({ requests: buckets, untilMs: z.number() });
 
