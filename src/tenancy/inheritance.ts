@@ -35,7 +35,7 @@ const sourcesOf = ({ inheritsFrom }: Seeker) => [undefined, ...inheritsFrom];
 
 type Shareable = Found<{ shared?: boolean }>;
 
-/** It is an ancestor's, and only for that ancestor's definitions. */
+/** Whether the value belongs to an ancestor, and only that ancestor's workflows may use it. */
 export const isUnshared = ({ value, inheritedFrom }: Shareable) => inheritedFrom !== undefined && !value.shared;
 
 /** The rule for secrets and connections. */

@@ -159,7 +159,7 @@ export class Scopes implements ScopeSource {
     return scope;
   }
 
-  /** They are read only if one of the scopes is on one. */
+  /** Reads the operator's plans only if one of these scopes uses one. */
   async #operatorPlansFor(scopes: readonly ScopeRecord[], maxAgeMs: number): Promise<Plan[]> {
     return (scopes.some(isOnOperatorPlan) && (await this.#operatorPlans.get("", () => this.plansOf(), maxAgeMs))) || [];
   }

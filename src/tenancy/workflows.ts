@@ -20,7 +20,7 @@ const workflowRecord = z.object({
   versions: z.array(versionRecord),
   /** Descendants that inherit it cannot override it. */
   locked: z.boolean().optional(),
-  /** It gives way to an ancestor's workflow of this name, until its next version is published. */
+  /** An ancestor's workflow of this name is used instead, until this scope publishes another version. */
   isReverted: z.boolean().optional(),
   /** A version may be published that is not here yet, and there may be no other. See catalogue.ts. */
   mayLag: z.boolean().optional(),
@@ -124,7 +124,10 @@ export class Workflows implements DefinitionSource {
     return json;
   }
 
-  /** It looks in every ancestor, since an instance outlasts the inheritance that started it. A hash grants nothing. */
+  /**
+   * Looks in every ancestor, even one that the scope no longer inherits from, since an instance may have started while it
+   * did. Finding a definition there gives no access to that ancestor's secrets.
+   */
   async definition(scope: ScopeId, hash: string): Promise<{ json: string; source: string }> {
     for (const each of lineageOf(scope).reverse()) {
       const stored = await this.#rows.readShared(each, definitionRow, hash);

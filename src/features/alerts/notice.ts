@@ -12,7 +12,7 @@ export const chosenKind = z.enum([...alertKind.options, "undelivered"]);
 export const notice = z.object({ alert: alertKind, reason: z.string().optional(), detail: z.string().optional() });
 export type Notice = z.infer<typeof notice>;
 
-/** These are about no instance, and work would stop unseen without them, so a scope that takes alerts gets them all. */
+/** A broken connection or watch stops work without failing an instance, so a scope cannot opt out of these alerts. */
 const troubleKind = z.enum(["connection", "watch"]);
 
 export const alertType = z.enum([...chosenKind.options, ...troubleKind.options]);

@@ -63,7 +63,7 @@ export const approvalRecord = z.object({
   rule,
   seats: z.array(seat),
   decisions: z.array(decision),
-  /** Those from whom it was reassigned. */
+  /** The people from whom the approval was reassigned. */
   relieved: z.array(z.string()),
   /** The seat whose holder has claimed this task. */
   claimedBy: z.string().optional(),

@@ -20,7 +20,7 @@ export interface FindNeeds extends Pick<Storage, "rows" | "clock"> {
 export const noSuchApproval = () =>
   new Refusal("not-found", "There is no such approval, or its instance has been cleaned up.");
 
-/** One that is past its time counts as expired, whether or not a worker has got to it. */
+/** An approval past its due time counts as expired, even before a worker has closed it. */
 export function asOf(nowMs: number, approval: Approval): Approval {
   const { status, dueAtMs = Number.POSITIVE_INFINITY, defaultOutcome } = approval;
   return status === "open" && dueAtMs <= nowMs

@@ -27,7 +27,7 @@ export interface ApprovalFilter {
 
 export interface Listed extends Found {
   scope: ScopeId;
-  /** Those of its scope. */
+  /** The delegations in force in that scope. */
   delegates: Delegates;
   position: string;
 }

@@ -47,7 +47,10 @@ export async function takePlaceOf(
   return undefined;
 }
 
-/** Those who had answered are not asked again. If the requester has come to be barred, everything starts afresh. */
+/**
+ * What a retry keeps, so that nobody is asked twice. It keeps nothing if the approval was decided, or if it involves
+ * someone who is now barred.
+ */
 export function carriedOver(
   last: Approval,
   fresh: Pick<Approval, "requester" | "isRequesterBarred">,

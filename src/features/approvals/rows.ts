@@ -22,13 +22,13 @@ export const rangeOf = (who: string) => `${hashOf(who).slice(0, 22)}|`;
 export const inboxRow: RowType<number> = { prefix: "inbox", schema: z.number() };
 export const INBOX = {
   every: "open|",
-  /** Those last stored by formats 1 to 3, which have no `aside` rows. */
+  /** Approvals last stored by formats 1 to 3, which have no `aside` rows. */
   earlier: "all|",
-  /** Those whose index pages are not all written, and which may therefore be anybody's. */
+  /** Approvals whose index pages are not all written yet. Every person's inbox must check these. */
   behind: "behind|",
-  /** Those in which this person has a part, but is not awaited. */
+  /** Approvals in which this person has a part, but is not awaited. */
   aside: (who: string) => `aside-${rangeOf(who)}`,
-  /** Those that are closed and still in their snapshot. Here a `closedId` follows. */
+  /** Approvals that are closed but still in their snapshot. These rows' ids end in a `closedId`. */
   closing: "closing|",
 };
 

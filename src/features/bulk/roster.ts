@@ -38,7 +38,7 @@ function withCounted(id: string, { after, also }: Step, ids: string[]): Step {
   return withPage(id, { after: { ...after, total: after.total + ids.length }, also }, { ids });
 }
 
-/** Those that an earlier release counted, and that are no longer in the listing, have ceased to match. */
+/** Ends the counting. Instances that an earlier release counted, but that no longer match, are recorded as skipped. */
 function finished({ after, also }: Step): Step {
   const lost = Math.max(0, (after.inherited?.total ?? 0) - after.total);
   const figures = { total: after.total + lost, skipped: after.skipped + lost };

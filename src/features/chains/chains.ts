@@ -14,11 +14,11 @@ import type { Storage } from "../../storage/storage.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { ServiceFeature } from "../feature.ts";
 
-/** These keep lifecycle events from setting each other off for ever. */
+/** Fields of an instance that keep lifecycle events from starting an endless chain of instances. */
 export const quietness = featureFields({
-  /** A lifecycle event set it off, so it raises none. */
+  /** A lifecycle event started this instance, so the instance raises no lifecycle events itself. */
   isQuiet: z.boolean(),
-  /** It has heard a lifecycle event, so the instances that it sets off are quiet. */
+  /** This instance has received a lifecycle event, so the instances that it starts are quiet. */
   quietsOthers: z.boolean(),
 });
 

@@ -78,7 +78,7 @@ export class Exchanges<Facts> {
     });
   }
 
-  /** It holds the revision, so a token of the credential before a rotation is neither used nor cached as the new one's. */
+  /** The key includes the connection's revision, so that a new credential never uses the old one's token. */
   #tokenKey(origin: string): string {
     return Transcript.fixedKey(`token ${digestOf([this.#setting.connection.revision, origin]).slice(0, 12)}`);
   }

@@ -43,7 +43,7 @@ export function hasRoomFor(instance: Instance, events: readonly string[]): boole
   return count <= MAX_UNCONSUMED_EVENTS && bytes <= MAX_STATE_BYTES;
 }
 
-/** They are masked as tokens, which are forgotten with their event, since each request may bring new ones. */
+/** Masks an event's credentials only for as long as tokens are masked, since each request may bring new ones. */
 export function hideCredentials(draft: Draft, credentials: readonly string[] = []): void {
   if (credentials.length === 0) return;
   maskTokens(draft, credentials);

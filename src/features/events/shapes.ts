@@ -173,7 +173,7 @@ export class Shapes {
     return borrowed.filter((_each, index) => own[index]?.every((shape) => routed.has(canonicalJson(shape))));
   }
 
-  /** One that a `retry` can take on counts as live. */
+  /** Whether the instance may still listen. An ended one may, if `retry` can bring it back. */
   async #mayListen(scope: ScopeId, { id, status }: Summary): Promise<boolean> {
     if (status !== "cancelled") return status !== "completed" && status !== "terminated";
     const instance = await unlessGone(this.#needs.instances.get(scope, id));

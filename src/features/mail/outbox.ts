@@ -8,7 +8,7 @@ import type { Change, RowType } from "../../storage/rows.ts";
 
 const mailParcel = z.object({
   id: z.string(),
-  /** Those who have yet to get the mail, once others have. */
+  /** The recipients who are left, after the server has accepted the mail for some. */
   envelope: z.array(z.string()).optional(),
 });
 

@@ -25,7 +25,7 @@ async function changed(rows: RowStore, scope: ScopeId, change: (present?: Signin
   return after;
 }
 
-/** It is made when it is first needed. */
+/** The scope's signing secret, which is created when it is first needed. */
 export const ownSigning = (rows: RowStore, scope: ScopeId, alongside?: Alongside) =>
   changed(rows, scope, (present) => present ?? { secret: newWebhookSecret() }, alongside);
 

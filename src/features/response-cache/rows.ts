@@ -15,7 +15,7 @@ export const cachedRow: RowType<Cached> = {
   dueAtMs: ({ untilMs }) => untilMs,
 };
 
-/** It may have expired. */
+/** Gives an expired entry too, so the caller must check `untilMs`. */
 export const readCached = async (rows: RowStore, scope: ScopeId, key: string): Promise<Cached | undefined> =>
   (await rows.readShared(scope, cachedRow, key))?.value;
 

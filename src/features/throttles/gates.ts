@@ -18,7 +18,7 @@ export interface GateId {
   host: string;
 }
 
-/** It runs again if another worker writes first, and only its last run counts. */
+/** The function is called again if another worker writes the gate first, and only its last result is stored. */
 export type GateChange = (gate: Gate, nowMs: number) => Gate;
 
 interface Needs extends Pick<Storage, "rows" | "clock"> {

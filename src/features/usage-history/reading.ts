@@ -51,7 +51,7 @@ async function listBills(rows: Storage["rows"], range: BillRange, beforeId?: str
   return (await rows.list(holder, descendants ? billRow : ownBillRow, page)).map(named);
 }
 
-/** It reads the running totals of at most `maxScopes` scopes, and is cut short rather than give an old figure. */
+/** Reads the running totals of at most `maxScopes` scopes. Past that it stops early, so that no figure is stale. */
 export async function readBills(needs: ReadNeeds, range: BillRange, maxScopes: number) {
   const listed = await listBills(needs.rows, range);
   const cut = firstTooMany(listed, maxScopes);

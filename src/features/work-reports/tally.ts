@@ -47,7 +47,7 @@ export class Tally {
   readonly #rules: Rules;
   readonly #periods = new Map<string, Counts>();
   readonly #people = new Map<string, PersonRow>();
-  /** One that closes while the report is read is met twice: among the open ones, and again among the closed. */
+  /** An approval that closes while the report is read turns up twice: first as open, and then as closed. */
   readonly #mayRecur = new Set<string>();
   #count = 0;
 

@@ -51,7 +51,7 @@ function facts(visit: Visit) {
   return known.length > 0 && html`<dl class="facts">${items}</dl>`;
 }
 
-/** Those who are awaited and may not know it, so that a reader can tell them. */
+/** The people who are awaited but may not know it. The page names them, so that its reader can tell them. */
 function unreached({ approval, delegates }: Visit) {
   const awaited = new Set(holders(approval, delegates).values());
   const addresses = (approval.undelivered ?? []).flatMap(({ to }) => (awaited.has(to) ? to : []));
