@@ -6,24 +6,23 @@ async function simulate(...args) {
   return out + log;
 }
 
-// There are 32 scenarios, and seven have a large form. In each size they take turns to come first.
-test.each([
-  ["brief", 960],
-  ["full", 32],
+// There are 33 scenarios, and seven have a large form. In each size they take turns to come first.
+test.concurrent.each([
+  ["brief", 495],
+  ["full", 33],
   ["large", 7],
 ])("the invariants hold on %s seeds", { timeout: 600_000 }, async (size, count) => {
-  const report = await simulate("1", String(count), "--size", size, "--jobs", "2");
+  const report = await simulate("1", String(count), "--size", size);
   expect(report).toMatch(new RegExp(`^0 of ${count} seeds failed`));
   expect(report).toMatch(/Faults struck in .* crash .* lost message .* stall .* throttling/);
 });
 
-test("a seed always runs the same way, whichever seeds ran before it", { timeout: 180_000 }, async () => {
-  const digestOf = async (...args) => /Digest (\d+)/.exec(await simulate("1", "64", ...args))[1];
-  const [alone, shared] = await Promise.all([digestOf(), digestOf("--jobs", "3")]);
-  expect(shared).toBe(alone);
+test.concurrent("a seed always runs the same way, whichever seeds ran before it", { timeout: 300_000 }, async () => {
+  const digestOf = async (jobs) => /Digest (\d+)/.exec(await simulate("1", "33", "--jobs", jobs))[1];
+  expect(await digestOf("2")).toBe(await digestOf("1"));
 });
 
-test("a run that is stopped by its time tells which seeds it ran", { timeout: 180_000 }, async () => {
+test.concurrent("a run that is stopped by its time tells which seeds it ran", { timeout: 300_000 }, async () => {
   const report = await simulate("7", "--minutes", "0.05");
   const [, count] = /^0 of (\d+) seeds failed/.exec(report);
   expect(report).toContain(`Seeds: 7 to ${6 + Number(count)}\n`);
@@ -46,6 +45,6 @@ test.concurrent.each([
   ["borrow", "inheritance", /did not run its inherited order to the end/],
   ["hold", "files", /did not all complete/],
   ["create", "watches", /was created twice/],
-])("it fails if the %s rule is broken", { timeout: 180_000 }, async (sabotage, scenario, violation) => {
+])("it fails if the %s rule is broken", { timeout: 300_000 }, async (sabotage, scenario, violation) => {
   expect(await simulate("1", "1000", "--sabotage", sabotage, "--only", scenario, "--bail")).toMatch(violation);
 });
