@@ -8,6 +8,8 @@ import { Tally } from "./tally.js";
 const PROGRESS_EVERY_MS = 30_000;
 /** Far longer than the largest seed takes on a busy machine. */
 const SEED_TIMEOUT_MS = 600_000;
+/** A process is replaced once it has grown this large, so that no cache or leak can end a long run. */
+const MAX_JOB_BYTES = 1.2e9;
 /** A seed's objects die young, and code that only a rare scenario runs should stay compiled. */
 const V8_FLAGS = ["--max-semi-space-size=64", "--single-threaded-gc", "--no-flush-bytecode"];
 
@@ -66,6 +68,10 @@ async function keepBusy() {
     let result = await answerOf(job);
     if (result === undefined) [result, job] = [{ seed, failure: "Its process crashed or hung." }];
     tally.add(result);
+    if (result.bytes > MAX_JOB_BYTES) {
+      job.disconnect();
+      job = undefined;
+    }
     if (result.failure === undefined) continue;
     console.log(`Seed ${seed} (${[result.size, ...(result.features ?? [])].join(" ")}): ${result.failure}`);
     isStopped ||= bail;
