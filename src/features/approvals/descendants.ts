@@ -1,6 +1,6 @@
 import type { ScopeId } from "../../storage/store.ts";
 import type { Scopes } from "../../tenancy/scopes.ts";
-import { type FindNeeds } from "./find.ts";
+import type { FindNeeds } from "./find.ts";
 import { type ApprovalFilter, type Listed, listApprovals } from "./list.ts";
 
 const SCOPES_AT_ONCE = 8;

@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/refusal.ts";
 import type { Instances } from "../../kernel/commit/instances.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
-import { type RowStore } from "../../storage/row-store.ts";
+import type { RowStore } from "../../storage/row-store.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import { type Approval, parseApprovalId } from "./approval.ts";

@@ -13,7 +13,7 @@ import { quoted, suggestion } from "../../language/reading/findings.ts";
 import { functionArguments } from "./arguments.ts";
 import type { Connector, KnownConnection, Operation } from "./connector.ts";
 import { Dialog } from "./dialog.ts";
-import { type Awaited, type Setting } from "./turn.ts";
+import type { Awaited, Setting } from "./turn.ts";
 
 type Given = JsonObject & { connection: string; operation: string };
 

@@ -19,7 +19,7 @@ import { readCached, storeCached } from "../response-cache/rows.ts";
 import type { Connector } from "./connector.ts";
 import { Dialog } from "./dialog.ts";
 import { type Connection, readConnection } from "./rows.ts";
-import { type Setting } from "./turn.ts";
+import type { Setting } from "./turn.ts";
 
 const meter = z.object({ requests: buckets, untilMs: z.number() });
 

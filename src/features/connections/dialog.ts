@@ -2,9 +2,9 @@
 // synchronous. At a request that has no answer yet, `send` throws, and the function runs again from its start once the
 // answer is in the transcript. So each request is debited, guarded and stored like any other, and a crash loses nothing.
 
-import { type Json, type JsonObject } from "../../base/json.ts";
+import type { Json, JsonObject } from "../../base/json.ts";
 import type { OutboundResponse, OutboundResult } from "../../engine/exchange.ts";
-import { type Fault } from "../../engine/fault.ts";
+import type { Fault } from "../../engine/fault.ts";
 import { digestOf } from "../../engine/http/fetching.ts";
 import { statusFault } from "../../engine/http/response.ts";
 import { type Call, requestFor } from "./calls.ts";

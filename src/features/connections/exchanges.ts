@@ -4,8 +4,8 @@ import type { OutboundRequest, OutboundResponse, OutboundResult } from "../../en
 import { fault } from "../../engine/fault.ts";
 import { digestOf, FETCH_TIMEOUT_MS } from "../../engine/http/fetching.ts";
 import { failureFault, jsonOf, statusFault } from "../../engine/http/response.ts";
-import { type Call } from "./calls.ts";
-import { type Found, type Lookups } from "./lookups.ts";
+import type { Call } from "./calls.ts";
+import type { Found, Lookups } from "./lookups.ts";
 import { Transcript } from "./transcript.ts";
 import { nextTry, OutcomeUnknown, type Tries, withNewToken } from "./tries.ts";
 import { Interruption, type Setting } from "./turn.ts";

@@ -4,7 +4,7 @@ import { fromJson, type JsonObject, toJson } from "../../base/json.ts";
 import type { OutboundResponse } from "../../engine/exchange.ts";
 import { digestOf } from "../../engine/http/fetching.ts";
 import { Transcript } from "./transcript.ts";
-import { type Setting } from "./turn.ts";
+import type { Setting } from "./turn.ts";
 
 const SKIPS_CACHE = Transcript.fixedKey("skips cache");
 

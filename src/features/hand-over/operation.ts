@@ -11,7 +11,7 @@ import type { Audit } from "../../tenancy/audit.ts";
 import type { Scopes } from "../../tenancy/scopes.ts";
 import { approvalId } from "../approvals/approval.ts";
 import type { DecisionNeeds } from "../approvals/decide.ts";
-import { type FindNeeds } from "../approvals/find.ts";
+import type { FindNeeds } from "../approvals/find.ts";
 import { listApprovals } from "../approvals/list.ts";
 import { redirectDelegations } from "../delegations/editing.ts";
 import { hasWorkFor, move } from "./move.ts";

@@ -8,7 +8,7 @@ import type { Stored } from "../../storage/rows.ts";
 import { type Approval, approvalId } from "../approvals/approval.ts";
 import { change } from "../approvals/change.ts";
 import type { DecisionNeeds } from "../approvals/decide.ts";
-import { type FindNeeds } from "../approvals/find.ts";
+import type { FindNeeds } from "../approvals/find.ts";
 import { holders } from "../approvals/holders.ts";
 import { listApprovals } from "../approvals/list.ts";
 import { Delegates, readDelegates } from "../delegations/delegates.ts";

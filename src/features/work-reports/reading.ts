@@ -8,7 +8,7 @@ import { addDuration, isDuration, isoTime, timeOrNull } from "../../base/time.ts
 import { workflowName } from "../../http/parameters.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import type { Approval } from "../approvals/approval.ts";
-import { type FindNeeds } from "../approvals/find.ts";
+import type { FindNeeds } from "../approvals/find.ts";
 import { listApprovals } from "../approvals/list.ts";
 import { chasedFromMs } from "../approvals/overdue.ts";
 import { readCalendar } from "../calendar/rows.ts";
