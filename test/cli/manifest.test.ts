@@ -8,6 +8,7 @@ import { readFolder } from "../../src/cli/apply/folder.ts";
 import { manifestText } from "../../src/cli/apply/manifest-text.ts";
 import { parseYaml } from "../../src/language/reading/yaml.ts";
 import { flow, treeWith } from "../support/apply.js";
+import { blocksIn } from "../support/docs.js";
 
 const refusalOf = (files) =>
   readFolder(treeWith(files)).then(
@@ -88,7 +89,7 @@ test("the editors' schema takes the example and the docs' manifest, and refuses 
   const isValid = new Ajv({ strict: false, validateFormats: false }).compile(
     JSON.parse(readFileSync("dist/manifest.schema.json", "utf8")),
   );
-  const inDocs = /```yaml\n(# yaml-language.*?)```/s.exec(readFileSync("docs/apply.md", "utf8"))[1];
+  const inDocs = blocksIn("docs/apply.md", "yaml").find((text) => text.startsWith("# yaml-language"));
   const texts = [
     readFileSync("examples/product/weir.yaml", "utf8"),
     inDocs,

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { createHmac, randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { commandsFor, flow, relayTo, treeWith } from "../support/apply.js";
 import { certificate } from "../support/certificates.js";
 import { MAIN, weirCommand } from "../support/cli.js";
+import { blocksIn } from "../support/docs.js";
 import { useService } from "../support/service.js";
 
 const { weir, mock } = useService();
@@ -22,7 +22,7 @@ async function fresh(env) {
 }
 
 test("the docs' manifest makes a scope, and a second run only reads", async () => {
-  const inDocs = /```yaml\n(# yaml-language.*?)```/s.exec(readFileSync("docs/apply.md", "utf8"))[1];
+  const inDocs = blocksIn("docs/apply.md", "yaml").find((text) => text.startsWith("# yaml-language"));
   const manifest = inDocs.replace("    tenantId", `    loginUrl: ${mock.url}\n    graphUrl: ${mock.url}\n$&`);
   const parent = await weir.scope();
   await parent.ok("PUT", "/plans/pro", { limits: { maxActive: 9 } });

@@ -1,8 +1,8 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { folderWith, weirCommand } from "../support/cli.js";
 import { SECRET, useOffice } from "../support/connections.js";
+import { blocksIn, readPage } from "../support/docs.js";
 import { useService } from "../support/service.js";
 
 const { weir } = useService();
@@ -75,13 +75,13 @@ test("--cloud sets both origins, and a file that cannot serve is named", { timeo
 });
 
 test("the manual's commands set and rotate a connection, and its workflow publishes", async () => {
-  const manual = readFileSync("docs/microsoft365.md", "utf8");
+  const manual = readPage("docs/microsoft365.md").text;
   const { cert, key } = office.certificate;
   const { scope, run } = await commandsIn({ "weir.crt": cert, "weir.key": key, "new.crt": cert, "new.key": key });
   const lines = [...manual.matchAll(/^weir connections (set .*)$/gm)].map(([, line]) => line);
   expect(lines).toHaveLength(2);
   for (const line of lines) expect((await run(line)).code).toBe(0);
-  expect(await scope.ok("POST", "/workflows", /```yaml\n(.*?)```/s.exec(manual)[1])).toMatchObject({
+  expect(await scope.ok("POST", "/workflows", blocksIn("docs/microsoft365.md", "yaml")[0])).toMatchObject({
     name: "open-leave",
   });
 });

@@ -1,6 +1,6 @@
 // The columns of list items as plain values, and what reading them costs.
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { blocksIn } from "../support/docs.js";
 import { useService } from "../support/service.js";
 import { ANN, BOB, connectedSite, containing, detailsOf, LISTS } from "../support/sharepoint-lists.js";
 
@@ -153,8 +153,8 @@ test.each([
 test("the examples in the docs run", async () => {
   const { scope, site, add, stored } = await connectedSite(weir);
   add({ Title: "Trip", Status: "Open", Days: 4, "Due Date": "2030-07-05", Owner: ANN, Team: "Sales", Code: "A" });
-  const examples = [...readFileSync("docs/sharepoint-lists.md", "utf8").matchAll(/```yaml\n(.*?)```/gs)];
-  const tasks = examples.map(([, text]) => text.replaceAll("https://contoso.sharepoint.com/sites/hr", site));
+  const examples = blocksIn("docs/sharepoint-lists.md", "yaml");
+  const tasks = examples.map((text) => text.replaceAll("https://contoso.sharepoint.com/sites/hr", site));
   expect(await scope.run(`do:\n${tasks.join("")}`)).toMatchObject({ status: "completed" });
   expect(stored()).toMatchObject([{ Status: "Done" }, { Code: "L-1042" }]);
 });
