@@ -124,6 +124,7 @@ export function createKernel(needs: KernelNeeds) {
     executor,
     dispatcher: new Dispatcher({
       ...waking,
+      accounts,
       codec,
       ledgers,
       capacity,

@@ -94,6 +94,12 @@ export const CALL_TIMEOUT_MS = 10_000;
 /** Storage cannot serve this now. It is nobody's fault, suspends nothing, and is tried again later. */
 export class Outage extends Error {}
 
+/** An outage that more load would make worse: storage says that it is busy, or does not answer in time. */
+export class Busy extends Outage {}
+
+/** Background work slows down for busy storage, and reports it only once it has served nothing for this long. */
+export const BUSY_PATIENCE_MS = 30_000;
+
 /** A newer release wrote this. It is left untouched for a worker that can read it. */
 export function requireKnownFormat(format: number, what: string): void {
   if (format > FORMAT) throw new Outage(`${what} has format ${format}, and this release reads up to ${FORMAT}.`);

@@ -8,7 +8,7 @@ test("a commit that lands after a sweep has dropped its mark is marked again", a
   const index = new DueScopeIndex({ storeOf: async () => store }, { nowMs: () => nowMs });
   const mark = await index.mark("late", nowMs);
   nowMs += 5 * 60_000;
-  await index.drop(store, mark);
+  await index.drop(store, [mark]);
   await index.confirm(mark);
-  expect((await index.upTo(store, nowMs).next()).value).toEqual([{ scope: "late", minuteMs: nowMs }]);
+  expect(await index.list(store, nowMs)).toMatchObject([{ scope: "late", minuteMs: nowMs }]);
 });

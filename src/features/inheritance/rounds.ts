@@ -6,7 +6,7 @@ import { logProblem } from "../../base/log.ts";
 import { allEnded } from "../../base/promises.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { isPassing } from "../../kernel/execute/stepper.ts";
-import { whenDue } from "../../kernel/feature/handlers.ts";
+import { type DueWorker, whenDue } from "../../kernel/feature/handlers.ts";
 import type { Scope, ScopeSource } from "../../kernel/instance/scope.ts";
 import type { RowStore } from "../../storage/row-store.ts";
 import type { Change, RowType, Stored } from "../../storage/rows.ts";
@@ -34,16 +34,21 @@ export interface RoundNeeds extends Pick<Storage, "rows" | "clock"> {
   scopes: ScopeSource;
 }
 
-type Visit = (heir: Scope, round: { from: ScopeId; id: string; atMs: number }) => Promise<unknown>;
+type Visit = (heir: Scope, round: { from: ScopeId; id: string; atMs: number }, worker: DueWorker) => Promise<unknown>;
 
 export function rounds(needs: RoundNeeds, prefix: string, visit: Visit) {
   const { rows, clock, scopes } = needs;
   const type: RowType<Round> = { prefix, schema: round, dueAtMs: ({ dueAtMs }) => dueAtMs };
 
-  async function visitIfHeir(id: ScopeId, from: ScopeId, { id: about, value: { atMs } }: Stored<Round>) {
+  async function visitIfHeir(
+    id: ScopeId,
+    from: ScopeId,
+    { id: about, value: { atMs } }: Stored<Round>,
+    worker: DueWorker,
+  ) {
     try {
       const heir = await scopes.getFresh(id);
-      if (heir?.inheritsFrom.includes(from)) await visit(heir, { from, id: about, atMs });
+      if (heir?.inheritsFrom.includes(from)) await visit(heir, { from, id: about, atMs }, worker);
     } catch (error) {
       if (isPassing(error)) throw error;
       // What is wrong in one scope must not keep the round from the others.
@@ -55,9 +60,9 @@ export function rounds(needs: RoundNeeds, prefix: string, visit: Visit) {
     /** The change that begins a round. No other round of its kind may have the id. */
     begin: (id: string, atMs: number): Change<Round> => ({ type, id, after: { atMs, dueAtMs: clock.nowMs() } }),
 
-    dueHandler: whenDue(needs, type, async (scope, before) => {
+    dueHandler: whenDue(needs, type, async (scope, before, worker) => {
       const page = await listHeirs(rows, scope.id, PAGE, before.value.afterId);
-      await allEnded(page.map(({ id }) => visitIfHeir(scopeId.parse(id), scope.id, before)));
+      await allEnded(page.map(({ id }) => visitIfHeir(scopeId.parse(id), scope.id, before, worker)));
       const afterId = page[PAGE - 1]?.id;
       const next = afterId === undefined ? undefined : { ...before.value, afterId, dueAtMs: clock.nowMs() };
       await rows.commitIfUnchanged(scope.id, { type, id: before.id, before, after: next });

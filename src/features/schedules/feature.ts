@@ -1,4 +1,4 @@
-import { whenDue } from "../../kernel/feature/handlers.ts";
+import { type DueWorker, whenDue } from "../../kernel/feature/handlers.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import type { Stored } from "../../storage/rows.ts";
 import { liveVersionOf } from "../../tenancy/workflows.ts";
@@ -18,21 +18,23 @@ export function schedules(needs: InheritingNeeds) {
   const isHidden = async (scope: Scope, name: string) =>
     scope.inheritsFrom.length > 0 && (await workflows.find(scope, name))?.inheritedFrom !== undefined;
 
-  async function tick(scope: Scope, before: Stored<Ticking>): Promise<void> {
+  async function tick(scope: Scope, before: Stored<Ticking>, worker: DueWorker): Promise<void> {
     const {
       id: name,
       value: { version, atMs },
     } = before;
     const nowMs = clock.nowMs();
     const isInForce = !(await isHidden(scope, name));
-    let nextMs: number | undefined = await restUntilMs(rows, scope.id, name, version, nowMs);
-    if (nextMs <= nowMs) {
-      if (isInForce) await startForTick(needs, scope, { ...version, name }, atMs);
-      nextMs = tickAfter(version, atMs, nowMs);
-    }
+    const restedAtMs = await restUntilMs(rows, scope.id, name, version, nowMs);
+    const nextMs = restedAtMs <= nowMs ? tickAfter(version, atMs, nowMs) : restedAtMs;
     const after = nextMs === undefined ? undefined : { version, atMs: nextMs };
-    const also = isInForce ? await inherited.passOn(scope.id, name, atMs) : [];
-    await rows.commitIfUnchanged(scope.id, { type: scheduleRow, id: name, before, after }, { also });
+    const moveOn = { type: scheduleRow, id: name, before, after };
+    const round = isInForce ? await inherited.passOn(scope.id, name, atMs) : [];
+    const start = { scope, workflow: { ...version, name }, atMs, worker, also: [moveOn, ...round] };
+    if (isInForce && restedAtMs <= nowMs && (await startForTick(needs, start))) return;
+    const result = await rows.commitIfUnchanged(scope.id, moveOn, { also: round });
+    // A version that was published meanwhile may have kept this tick, and no new message comes for it.
+    if (result.kind === "conflict" && result.current?.value.atMs === atMs) await tick(scope, result.current, worker);
   }
 
   return {

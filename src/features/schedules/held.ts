@@ -6,13 +6,14 @@ import type { InheritingNeeds } from "./inherited.ts";
 import { heldTickRow, restUntilMs, startIfRoom, WAIT_FOR_ROOM_MS } from "./starting.ts";
 
 export const startingHeldTicks = (needs: InheritingNeeds) =>
-  whenDue(needs, heldTickRow, async (scope, before) => {
+  whenDue(needs, heldTickRow, async (scope, before, worker) => {
     const { rows, clock, workflows } = needs;
     const [{ id: name, value }, nowMs] = [before, clock.nowMs()];
     const workflow = await workflows.find(scope, name);
     const live = workflow && liveVersionOf(workflow);
     const isWanted = live?.traits.schedule && (await restUntilMs(rows, scope.id, name, live, nowMs)) <= nowMs;
-    const waits = isWanted && !(await startIfRoom(needs, scope, { ...live, name }, value.atMs));
+    const waits =
+      isWanted && !(await startIfRoom(needs, { scope, workflow: { ...live, name }, atMs: value.atMs, worker }));
     const after = waits ? { ...value, dueAtMs: nowMs + WAIT_FOR_ROOM_MS } : undefined;
     await rows.commitIfUnchanged(scope.id, { type: heldTickRow, id: name, before, after });
   });

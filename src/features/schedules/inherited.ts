@@ -1,7 +1,7 @@
 // An ancestor's schedule in the scopes that inherit it. Each of the ancestor's ticks begins a round of them.
 
 import { z } from "zod";
-import { whenDue } from "../../kernel/feature/handlers.ts";
+import { type DueWorker, whenDue } from "../../kernel/feature/handlers.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import { MINUTE_MS } from "../../quota/window.ts";
 import type { RowType, Stored } from "../../storage/rows.ts";
@@ -30,12 +30,12 @@ export function inheritedSchedules(needs: InheritingNeeds) {
     return live ? { ...live, name, inheritedFrom: workflow.inheritedFrom } : undefined;
   }
 
-  const ticks = rounds(needs, "tick-round", async (heir, { from, id, atMs }) => {
+  const ticks = rounds(needs, "tick-round", async (heir, { from, id, atMs }, worker) => {
     const [name = ""] = id.split("|");
     const live = await liveInherited(heir, name);
     if (live?.inheritedFrom !== from) return;
     const { cron, every, after } = live.traits.schedule ?? {};
-    if ((cron ?? every) !== undefined) return startForTick(needs, heir, live, atMs);
+    if ((cron ?? every) !== undefined) return startForTick(needs, { scope: heir, workflow: live, atMs, worker });
     if (after === undefined) return;
     const dueAtMs = Math.max(atMs, await restUntilMs(rows, heir.id, name, live, clock.nowMs()));
     // The scope's own time may stem from a version with a longer rest. One that is near stays, since it names an instance.
@@ -43,14 +43,14 @@ export function inheritedSchedules(needs: InheritingNeeds) {
     return rows.update(heir.id, restRow, name, (own) => (own && own.atMs <= keptUntilMs ? own : { atMs: dueAtMs }));
   });
 
-  async function endRest(scope: Scope, before: Stored<Rest>): Promise<void> {
+  async function endRest(scope: Scope, before: Stored<Rest>, worker: DueWorker): Promise<void> {
     const { id, value } = before;
     const [live, nowMs] = [await liveInherited(scope, id), clock.nowMs()];
     let atMs: number | undefined;
     if (live?.traits.schedule?.after !== undefined) {
       atMs = await restUntilMs(rows, scope.id, id, live, nowMs);
       if (atMs <= nowMs) {
-        await startForTick(needs, scope, live, value.atMs);
+        await startForTick(needs, { scope, workflow: live, atMs: value.atMs, worker });
         atMs = tickAfter(live, value.atMs, nowMs);
       }
     }

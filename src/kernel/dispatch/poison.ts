@@ -1,4 +1,5 @@
 import { logProblem } from "../../base/log.ts";
+import { allEnded } from "../../base/promises.ts";
 import { measure } from "../../base/telemetry.ts";
 import type { Buckets } from "../../quota/window.ts";
 import { buckets, DAY } from "../../quota/window.ts";
@@ -20,14 +21,16 @@ interface Needs extends Pick<Storage, "rows" | "dueRows" | "wakeQueue" | "clock"
 
 /**
  * A message is poison after it has failed, or outlived its worker, five times. A scope's message names no culprit, so
- * its due instances each get a message of their own. The one whose own message is poisoned too is suspended.
+ * its due instances each get a message of their own. The one whose own message is poisoned too is suspended. A message
+ * that scopes share is first split into one for each.
  */
-export async function handlePoison(needs: Needs, { scope: scopeId, instance }: WakeMessage): Promise<void> {
+export async function handlePoison(needs: Needs, { scope: scopeId, more, instance }: WakeMessage): Promise<void> {
   const { rows, dueRows, wakeQueue, clock, scopes, quarantine, batchSize } = needs;
   logProblem("poison-message", { scope: scopeId, instance });
   await clock.sync(0);
   measure("weir.poison", 1);
   await rows.update("$directory", poisonRow, "", (seen = []) => DAY.add(seen, 1, clock.nowMs()));
+  if (more?.length) return allEnded([scopeId, ...more].map((scope) => wakeQueue.send({ scope, atMs: clock.nowMs() })));
   const scope = await scopes.get(scopeId);
   if (scope === undefined) return;
   if (instance !== undefined) return quarantine.suspend(scope, instance);

@@ -1,3 +1,4 @@
+import type { LRUCache } from "lru-cache";
 import { earliest } from "../../base/time.ts";
 import type { Release } from "../../quota/fair-slots.ts";
 import { MINUTE_MS } from "../../quota/window.ts";
@@ -13,12 +14,14 @@ import type { SignalNeeds } from "./backlog-signal.ts";
 import type { DueWork } from "./due-work.ts";
 import type { LeaseNeeds } from "./leases.ts";
 import { Leases, STALE_LISTING_MS } from "./leases.ts";
+import type { Pace } from "./pace.ts";
 import { Recruiter } from "./recruiter.ts";
 
 /** An invocation has to end. After this long, the rest of the backlog is left to a new message. */
 const LONGEST_TURN_MS = MINUTE_MS;
 /** While it waits for a slot, a turn checks this often whether the scope has changed or a reserved slot is free. */
 const SLOT_PATIENCE_MS = 500;
+const CROWD_PATIENCE_MS = 20_000;
 /** The time at which to check on other workers' leases is rounded up to this, so that many turns share one message. */
 const LEASE_CHECK_SLOT_MS = 5000;
 
@@ -32,21 +35,34 @@ export interface TurnNeeds extends LeaseNeeds, SignalNeeds {
   executor: Pick<Executor, "poke">;
   dueWork: Pick<DueWork, "run">;
   inHand: InHand;
+  /** The due rows that this process has taken without a lease, by `scope/key`. */
+  unleased: LRUCache<string, true>;
   /** How many rows one listing is for. */
   batchSize: number;
   stopping: AbortSignal;
 }
 
+/** The message that begins a turn. */
+export interface Occasion {
+  pace: Pace;
+  /** It names several scopes. */
+  isShared: boolean;
+  /** Another worker is at work in the scope. */
+  isInvitation: boolean;
+}
+
 /**
  * One worker's turn at one scope's due rows. Whenever it has free slots it leases that many rows and starts on them.
- * It leases nothing that it cannot start at once, so the rest is always there for other workers.
+ * It leases nothing that it cannot start at once, so the rest is always there for other workers. A scope's only due
+ * row needs no lease, since there is nothing to share.
  */
 export class ScopeTurn {
   readonly #needs: TurnNeeds;
   readonly #scope: ScopeId;
+  readonly #occasion: Occasion;
   readonly #leases: Leases;
   readonly #recruiter: Recruiter;
-  readonly #started = new Set<Promise<void>>();
+  readonly #started = new Set<Promise<unknown>>();
   /** A handler may leave its row due. That row is not taken again until another message comes. */
   #tried = new Set<string>();
   /** Rows of the last listing that nobody had taken. */
@@ -56,8 +72,11 @@ export class ScopeTurn {
   #takenCount = 0;
   #mustList = true;
   #othersDoneAtRealMs?: number;
+  #usesLeases: boolean;
 
-  constructor(needs: TurnNeeds, scope: ScopeId) {
+  constructor(needs: TurnNeeds, scope: ScopeId, occasion: Occasion) {
+    this.#occasion = occasion;
+    this.#usesLeases = occasion.isInvitation && !occasion.isShared;
     this.#needs = needs;
     this.#scope = scope;
     this.#leases = new Leases(needs, scope);
@@ -75,27 +94,40 @@ export class ScopeTurn {
     return this.#mustList;
   }
 
+  get waitsForOneSlot(): boolean {
+    return !this.#usesLeases && this.#waiting.length > 0;
+  }
+
+  /** Makes the turn's first reads, when the account's pace allows. False if the scope does not exist. */
+  open(): Promise<boolean> {
+    const { scopes, stopping } = this.#needs;
+    const read = async () => {
+      if (stopping.aborted) return true;
+      const isLive = (await scopes.get(this.#scope)) !== undefined;
+      if (isLive) await this.#list();
+      return isLive;
+    };
+    return this.#occasion.pace.run(this.#scope, read, { isUrgent: !this.#occasion.isShared });
+  }
+
   /** Starts work until nothing is waiting. Gives when the scope needs its next message, if it does. */
   async handOut(): Promise<number | undefined> {
-    const { scopes, capacity, stopping, clock } = this.#needs;
+    const { scopes, stopping, clock } = this.#needs;
     const endRealMs = Date.now() + LONGEST_TURN_MS;
     while (this.#mustList || this.#waiting.length > 0) {
       const scope = await scopes.get(this.#scope);
       if (scope === undefined || stopping.aborted || Date.now() > endRealMs) return 0;
+      // List before asking for a slot, so that a full worker does not wait for one when nothing is due.
+      if (this.#waiting.length === 0) await this.#list();
+      if (this.#waiting.length === 0) continue;
       const throttledUntilMs = await this.#throttledUntilMs(scope);
       if (throttledUntilMs !== undefined) {
         this.#mustList = false;
         return throttledUntilMs;
       }
-      // List before asking for a slot, so that a full worker does not wait for one when nothing is due.
-      if (this.#waiting.length === 0) await this.#list();
-      if (this.#waiting.length === 0) continue;
-      let slot = capacity.tryAcquire(scope);
-      if (slot === undefined) {
-        this.#recruiter.noteBacklog(scope, this.#waiting.length);
-        slot = await capacity.acquire(scope, AbortSignal.timeout(SLOT_PATIENCE_MS));
-      }
-      if (slot) await this.#leaseAndStart(scope, slot);
+      const slot = this.#needs.capacity.tryAcquire(scope) ?? (await this.#awaitSlot(scope));
+      if (slot && this.#usesLeases) await this.#leaseAndStart(scope, slot);
+      else if (slot) this.#startOnly(scope, slot);
       else if (this.#mustList || Date.now() - this.#listedAtRealMs > LEASE_CHECK_SLOT_MS) await this.#list();
       if (this.#waiting.length === 0 && !this.#mustList) this.#recruiter.noteBacklog(scope, 0);
     }
@@ -106,10 +138,26 @@ export class ScopeTurn {
 
   /** Waits for all the work that was started. */
   async finish(): Promise<void> {
-    await Promise.all([this.#recruiter.stop(), ...this.#started]);
+    await this.#recruiter.stop();
+    while (this.#started.size > 0) await Promise.all(this.#started);
     if (!this.#needs.stopping.aborted) return;
-    await this.#leases.releaseAll();
+    if (this.#usesLeases) await this.#leases.releaseAll();
     await this.#needs.wakeQueue.invite(this.#scope);
+  }
+
+  /**
+   * The scopes of a shared message may wait by the thousand, each with one row. Those make no storage call meanwhile,
+   * and the dispatcher offers them to other workers together.
+   */
+  async #awaitSlot(scope: Scope): Promise<Release | undefined> {
+    const { capacity, stopping } = this.#needs;
+    const isInCrowd = this.#occasion.isShared && !this.#usesLeases;
+    if (!isInCrowd) this.#recruiter.noteBacklog(scope, this.#waiting.length);
+    const untilRealMs = Date.now() + (isInCrowd ? CROWD_PATIENCE_MS : 0);
+    for (;;) {
+      const slot = await capacity.acquire(scope, AbortSignal.timeout(SLOT_PATIENCE_MS));
+      if (slot || this.#mustList || stopping.aborted || Date.now() >= untilRealMs) return slot;
+    }
   }
 
   async #throttledUntilMs(scope: Scope): Promise<number | undefined> {
@@ -126,7 +174,9 @@ export class ScopeTurn {
     this.#listedAtRealMs = Date.now();
     const limit = batchSize + this.#takenCount;
     const listed = await dueRows.list(this.#scope, clock.nowMs(), limit);
-    if (listed.length > 0) await this.#leases.read();
+    // A row that is long overdue may be a leftover, and only the leases show that.
+    this.#usesLeases ||= listed.length > 1 || listed.some(({ atMs }) => atMs < clock.nowMs() - LONGEST_TURN_MS * 2);
+    if (listed.length > 0 && this.#usesLeases) await this.#leases.read();
     this.#leases.prune(listed, this.#listedAtRealMs);
     const keys = new Set(listed.map(({ key }) => key));
     this.#tried = new Set([...this.#tried].filter((key) => keys.has(key)));
@@ -151,6 +201,14 @@ export class ScopeTurn {
     const untilRealMs = this.#leases.heldUntilRealMs(due);
     this.#othersDoneAtRealMs = earliest([this.#othersDoneAtRealMs, untilRealMs]);
     return untilRealMs === undefined;
+  }
+
+  #startOnly(scope: Scope, slot: Release): void {
+    const { unleased } = this.#needs;
+    const due = this.#waiting.pop();
+    if (due === undefined || !this.#isFree(due)) return slot();
+    this.#start(scope, due, unleased.has(`${scope.id}/${due.key}`), slot);
+    unleased.set(`${scope.id}/${due.key}`, true);
   }
 
   async #leaseAndStart(scope: Scope, first: Release): Promise<void> {
@@ -187,13 +245,22 @@ export class ScopeTurn {
     const held = { key: due.key, hasNewerRow: false };
     inHand.set(this.#ownerOf(due), held);
     this.#tried.add(due.key);
-    const work = dueWork.run(scope, due, { wasTaken }).finally(async () => {
-      inHand.delete(this.#ownerOf(due));
-      release?.();
-      if (held.hasNewerRow) await wakeQueue.wake(scope.id);
-      this.#started.delete(work);
-    });
-    this.#started.add(work);
+    const slots = release ? [release] : [];
+    const takeSlot = (id: ScopeId) => (id === scope.id ? slots.pop() : undefined);
+    const outlast = (work: Promise<unknown>) => this.#keep(work);
+    const work = dueWork.run(scope, due, { wasTaken, pace: this.#occasion.pace, takeSlot, outlast });
+    this.#keep(
+      work.finally(async () => {
+        inHand.delete(this.#ownerOf(due));
+        slots.pop()?.();
+        if (held.hasNewerRow) await wakeQueue.wake(scope.id);
+      }),
+    );
+  }
+
+  #keep(work: Promise<unknown>): void {
+    const kept = work.finally(() => this.#started.delete(kept));
+    this.#started.add(kept);
   }
 
   #ownerOf({ kind, id }: Due): string {

@@ -5,7 +5,7 @@ import { logProblem } from "../../base/log.ts";
 import { earliest } from "../../base/time.ts";
 import { Wakeup } from "../../base/wakeup.ts";
 import type { ScopeId } from "../../storage/store.ts";
-import { Outage } from "../../storage/store.ts";
+import { Busy, Outage } from "../../storage/store.ts";
 import type { CleanUp } from "../commit/clean-up.ts";
 import type { Committer, Saved } from "../commit/committer.ts";
 import { instanceKey } from "../commit/committer.ts";
@@ -36,6 +36,8 @@ const LONGEST_STAY_MS = 5 * 60_000;
 /** Azure cuts an HTTP answer off at 230 seconds. */
 const LONGEST_CALL_IN_A_REQUEST_MS = 120_000;
 const LONGEST_OUTAGE_PAUSE_MS = 2000;
+/** Busy storage is reported only once the pauses after so many tries have added up to about half a minute. */
+const QUIET_TRIES = 18;
 const CALLS_GRACE_ON_STOP_MS = 1500;
 
 /** Why the driver is there: for an API request whose caller waits `stayMs`, or because the instance was due. */
@@ -102,13 +104,14 @@ export class Driver {
     });
   }
 
-  /** Creates the instance with its first step. */
-  start(created: Draft): Promise<Saved> {
+  /** Creates the instance with its first step. `onSaved` hears of that step before the driver goes on. */
+  start(created: Draft, onSaved?: (result: Saved) => void): Promise<Saved> {
     const { instances, stepper } = this.#needs;
     return this.#attending(async () => {
       const result = await instances.exclusively(this.#scope, this.#id, () =>
         stepper.step(undefined, created, this.#intent()),
       );
+      onSaved?.(result);
       if (result.kind !== "landed") return result;
       await this.#followCommit(result.stored);
       await this.#goOn();
@@ -232,7 +235,8 @@ export class Driver {
       } catch (error) {
         const mayRetry = this.#calls.count > 0 || failures < 2;
         if (!(error instanceof Outage) || !mayRetry || stopping.aborted || Date.now() > giveUpAtRealMs) throw error;
-        if (failures === 0) logProblem("step-delayed", { scope: this.#scope, instance: this.#id }, error.message);
+        if (failures === (error instanceof Busy ? QUIET_TRIES : 0))
+          logProblem("step-delayed", { scope: this.#scope, instance: this.#id }, error.message);
         this.#mustReload = true;
         await sleep(Math.min(50 * 2 ** failures, LONGEST_OUTAGE_PAUSE_MS));
       }

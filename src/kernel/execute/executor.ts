@@ -5,6 +5,7 @@ import type { WakeQueue } from "../../storage/wake-queue.ts";
 import type { Committer, Saved } from "../commit/committer.ts";
 import { instanceKey } from "../commit/committer.ts";
 import { type Room, StorageFull } from "../commit/room.ts";
+import type { DueWorker } from "../feature/handlers.ts";
 import type { Draft } from "../instance/draft.ts";
 import { expireIfDue } from "../instance/lifecycle.ts";
 import type { Instance } from "../instance/record.ts";
@@ -58,7 +59,33 @@ export class Executor {
   }
 
   /** `create`, for a start that can be refused with `StorageFull`. A taken id is a conflict even then. */
-  async createIfRoom(draft: Draft, stayMs = 0): Promise<Saved> {
+  createIfRoom(draft: Draft, stayMs = 0): Promise<Saved> {
+    return this.#ifRoom(draft, () => this.create(draft, stayMs));
+  }
+
+  /**
+   * `createIfRoom` for the handler of a due row. It answers after the first commit, and the handler's worker drives the
+   * instance on. That saves the message and the commit by which another worker would take it up.
+   */
+  createAndDrive(draft: Draft, worker: DueWorker): Promise<Saved> {
+    const { scope, instance } = draft;
+    return this.#ifRoom(draft, () => {
+      const mayDrive = this.#needs.inlineStarts && !this.#drivers.has(instanceKey(scope.id, instance.id));
+      const release = mayDrive && (worker.takeSlot(scope.id) ?? this.#slotFor(scope));
+      if (!release) return this.create(draft);
+      return new Promise((resolve, reject) => {
+        const start = (driver: Driver) =>
+          driver.start(draft, (result) => {
+            worker.seeThrough(driving);
+            resolve(result);
+          });
+        const driving = this.#withDriver(scope.id, instance.id, { kind: "due" }, start).finally(release);
+        driving.catch(reject);
+      });
+    });
+  }
+
+  async #ifRoom(draft: Draft, create: () => Promise<Saved>): Promise<Saved> {
     const { instances, committer, room } = this.#needs;
     const { scope, instance } = draft;
     let release: () => void;
@@ -72,7 +99,7 @@ export class Executor {
     // The meter has the instance from its first commit on, and a caller may stay for long after that.
     const key = instanceKey(scope.id, instance.id);
     committer.commits.once(key, release);
-    return this.create(draft, stayMs).finally(() => {
+    return create().finally(() => {
       committer.commits.off(key, release);
       release();
     });

@@ -1,12 +1,22 @@
 import type { z } from "zod";
 import type { Effect } from "../../engine/exchange.ts";
 import { effect } from "../../engine/exchange.ts";
+import type { Release } from "../../quota/fair-slots.ts";
 import type { Clock } from "../../storage/clock.ts";
 import type { RowStore } from "../../storage/row-store.ts";
 import type { RowType, Stored } from "../../storage/rows.ts";
+import type { ScopeId } from "../../storage/store.ts";
 import { dueOf } from "../../storage/writes.ts";
 import type { Instance, OutboxEffect } from "../instance/record.ts";
 import type { Scope } from "../instance/scope.ts";
+
+/** The worker that runs a handler. It lets the handler begin work that goes on after the handler has returned. */
+export interface DueWorker {
+  /** The slot in which the handler runs, if that is this scope's and has not been taken yet. The taker frees it. */
+  takeSlot(scope: ScopeId): Release | undefined;
+  /** Keeps the invocation open until the work has ended, and logs its failure. A due row must cover that. */
+  seeThrough(work: Promise<unknown>): void;
+}
 
 /** What a worker does when a row of this type is due. */
 export interface DueHandler {
@@ -15,7 +25,7 @@ export interface DueHandler {
    * Does a bounded amount of work, and commits when the row is next due. It can be called early, late, again, and
    * twice at once. If it throws, it is tried again after a pause that grows.
    */
-  run(scope: Scope, id: string): Promise<void>;
+  run(scope: Scope, id: string, worker: DueWorker): Promise<void>;
   /** Called when `run` has thrown several times in a row for some other reason than an outage. */
   giveUp?(scope: Scope, id: string): Promise<void>;
 }
@@ -29,13 +39,13 @@ interface Needs {
 export function whenDue<T>(
   { rows, clock }: Needs,
   type: RowType<T>,
-  work: (scope: Scope, row: Stored<T>) => Promise<unknown>,
+  work: (scope: Scope, row: Stored<T>, worker: DueWorker) => Promise<unknown>,
 ): DueHandler {
   return {
     type,
-    async run(scope, id) {
+    async run(scope, id, worker) {
       const row = await rows.read(scope.id, type, id);
-      if (row && (dueOf(type, row.value) ?? Number.POSITIVE_INFINITY) <= clock.nowMs()) await work(scope, row);
+      if (row && (dueOf(type, row.value) ?? Number.POSITIVE_INFINITY) <= clock.nowMs()) await work(scope, row, worker);
     },
   };
 }

@@ -3,7 +3,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { logProblem } from "../../base/log.ts";
-import { Outage, type Store } from "../store.ts";
+import { Busy, CALL_TIMEOUT_MS, Outage, type Store } from "../store.ts";
 
 const PROBE_EVERY_MS = 1000;
 
@@ -16,15 +16,19 @@ export function withBreaker(name: string, store: Store, onDown: () => void): Sto
   /** One partition can fail while the others answer, so a failed call is only a reason to ask. */
   async function probeUntilUp(): Promise<void> {
     isProbing = true;
-    for (;;) {
-      const answersBefore = answers;
-      const why = await probe(store).then(() => undefined, String);
+    for (const [sinceMs, answersBefore] = [performance.now(), answers]; ; ) {
+      const why: unknown = await probe(store).then(
+        () => undefined,
+        (error) => error,
+      );
       if (why === undefined || answers > answersBefore) break;
-      if (!isDown) {
-        logProblem("account-down", { account: name }, why);
+      // An account that says it is busy gets as long as one that is silent.
+      const isOnlyBusy = why instanceof Busy && performance.now() - sinceMs < CALL_TIMEOUT_MS - PROBE_EVERY_MS;
+      if (!isDown && !isOnlyBusy) {
+        logProblem("account-down", { account: name }, String(why));
+        isDown = true;
         onDown();
       }
-      isDown = true;
       await sleep(PROBE_EVERY_MS, undefined, { ref: false });
     }
     [isDown, isProbing] = [false, false];

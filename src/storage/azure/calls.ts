@@ -1,8 +1,11 @@
 import { channel } from "node:diagnostics_channel";
-import { CALL_TIMEOUT_MS, Outage } from "../store.ts";
+import { Busy, CALL_TIMEOUT_MS, Outage } from "../store.ts";
 
 /** Few and quick, so that an outage reaches the caller promptly. The layers above retry what matters. */
 export const RETRIES = { count: 2, delayMs: 100, maxDelayMs: 500 };
+
+/** Azure throttles with 503 Server Busy, and with 500 Operation Timed Out. */
+const BUSY_STATUSES = [429, 500, 503];
 
 export function statusOf(error: unknown): number | undefined {
   return error instanceof Error && "statusCode" in error && typeof error.statusCode === "number"
@@ -23,7 +26,8 @@ export async function withDeadline<T>(
     const status = statusOf(error);
     if (status === 400 || status === 413) throw error;
     const reason = error instanceof Error ? error.message.split("\n", 1)[0] || error.name : String(error);
-    throw new Outage(`Storage is unavailable: ${reason}`, { cause: error });
+    const isBusy = deadline.signal.aborted || BUSY_STATUSES.includes(status ?? 0);
+    throw new (isBusy ? Busy : Outage)(`Storage is unavailable: ${reason}`, { cause: error });
   } finally {
     clearTimeout(timer);
   }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { FairSlots, type Release, tenantOf } from "../../quota/fair-slots.ts";
-import { CALL_TIMEOUT_MS, LONGEST_WAIT_TO_SEND_MS, Outage } from "../store.ts";
+import { Busy, CALL_TIMEOUT_MS, LONGEST_WAIT_TO_SEND_MS, Outage } from "../store.ts";
 import { noteCall, withDeadline } from "./calls.ts";
 
 /** A tenant gets half. At 10 ms a call, that is three times what one partition can serve. */
@@ -8,7 +8,7 @@ const CALLS_IN_FLIGHT = 128;
 /** Storage answers far sooner, so slots that stay taken for this long are those of silent partitions. */
 const STUCK_MS = 250;
 
-const unserved = () => new Outage("Storage is unavailable: it did not serve the calls ahead of this one.");
+const unserved = () => new Busy("Storage is unavailable: it did not serve the calls ahead of this one.");
 
 /**
  * The calls to one storage service, of which few are in flight at a time. Sent together, a burst would take a

@@ -8,7 +8,7 @@ import { allEnded } from "../../base/promises.ts";
 import { earliest } from "../../base/time.ts";
 import { type DayLine, dayOf, type OpenDay, withLines } from "../../quota/days.ts";
 import { daysOf } from "../../quota/ledger.ts";
-import { DAY_MS, HOUR_MS } from "../../quota/window.ts";
+import { DAY_MS, MINUTE_MS } from "../../quota/window.ts";
 import type { Clock } from "../clock.ts";
 import { totalOf } from "../ledger/book.ts";
 import type { BookRows } from "../ledger/book-rows.ts";
@@ -18,9 +18,10 @@ import { ALL_TALLY_ROWS, tallyRow } from "../tallies.ts";
 import { ancestorsOf, type Bills, type Reading } from "./bills.ts";
 import { endOfDayMs, type Metering, meteringRow, openedDay } from "./rows.ts";
 
-/** A day's spells grow from the one to the other, so that brief use shows soon and constant use costs little. */
+/** A day's spells grow from this, so that brief use shows soon. */
 const FIRST_SPELL_MS = 5000;
-const LONGEST_SPELL_MS = HOUR_MS;
+/** A scope that is used again this long after its first use will probably go on, so its spell is the rest of the day. */
+const REGULAR_AFTER_MS = 10 * MINUTE_MS;
 /** For the commits that are under way as a spell ends. A slower one is in the next push, or in the final figures. */
 const PUSH_DELAY_MS = 1000;
 
@@ -32,8 +33,10 @@ function inUse(scope: ScopeId, metering: Metering, nowMs: number): Metering {
   if (known && metering.busyUntilMs > nowMs) return metering;
   const today = known ?? openedDay(day, nowMs);
   const open = known ? metering.open : [...metering.open, today];
+  const usedForMs = nowMs - today.openedAtMs;
   if (ancestorsOf(scope).length === 0) return { ...metering, open, busyUntilMs: endOfDayMs(day) };
-  const busyUntilMs = nowMs + Math.min(Math.max(2 * (nowMs - today.openedAtMs), FIRST_SPELL_MS), LONGEST_SPELL_MS);
+  if (usedForMs >= REGULAR_AFTER_MS) return { ...metering, open, busyUntilMs: endOfDayMs(day), pushAtMs: undefined };
+  const busyUntilMs = nowMs + Math.max(2 * usedForMs, FIRST_SPELL_MS);
   return { ...metering, open, busyUntilMs, pushAtMs: earliest([metering.pushAtMs, busyUntilMs + PUSH_DELAY_MS]) };
 }
 

@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Wakeup } from "../../base/wakeup.ts";
+import { FairSlots, type Release } from "../../quota/fair-slots.ts";
+import { BUSY_PATIENCE_MS, Busy } from "../../storage/store.ts";
+
+const AT_ONCE = { least: 2, first: 16, most: 32 };
+/** Work is slow if it takes longer than this, and also several times as long as it does without a crowd. */
+const SLOW = { ms: 250, times: 3 };
+/** Work that hangs frees its place after this long, so that a few silent partitions cannot stop all the others. */
+const LONGEST_HOLD_MS = 2000;
+/** After a busy answer the place stays empty this long, since a refusal comes back sooner than a result. */
+const REST_MS = 100;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 5000;
+const STRAINED_FOR_MS = 10_000;
+
+/**
+ * Bounds the background work that is under way on one storage account. The bound is halved when storage is slow or
+ * busy, and grows by one for each round of prompt answers. Tenants that wait take turns.
+ */
+export class Pace {
+  /** Whoever holds this is the next to get a place. */
+  readonly #front = new FairSlots(1);
+  readonly #freed = new Wakeup();
+  #atOnce = AT_ONCE.first;
+  #running = 0;
+  #quickestMs = Number.POSITIVE_INFINITY;
+  #halvedAtMs = Number.NEGATIVE_INFINITY;
+  #busyAtMs = Number.NEGATIVE_INFINITY;
+  /** The first busy answer since any work last succeeded. */
+  #unservedSinceMs?: number;
+
+  /**
+   * Does work that is safe to repeat, and repeats it while storage is busy. Urgent work goes ahead of the line, unless
+   * storage was busy a moment ago.
+   */
+  async run<T>(owner: string, work: () => Promise<T>, { isUrgent = false } = {}): Promise<T> {
+    for (let [failures, spentMs] = [0, 0]; ; failures++) {
+      const goesAhead = isUrgent && performance.now() - this.#busyAtMs > STRAINED_FOR_MS;
+      const release = goesAhead ? undefined : await this.#enter(owner);
+      const sinceMs = performance.now();
+      try {
+        const result = await work();
+        this.#unservedSinceMs = undefined;
+        if (release) this.#noteSpeed(sinceMs);
+        return result;
+      } catch (error) {
+        if (!this.bears(error, sinceMs) || spentMs + performance.now() - sinceMs > BUSY_PATIENCE_MS) throw error;
+        await sleep(REST_MS);
+      } finally {
+        release?.();
+      }
+      await sleep(Math.min(FIRST_PAUSE_MS * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2));
+      spentMs += performance.now() - sinceMs;
+    }
+  }
+
+  /** Slows down if work that began at this time found storage busy. False if the error must be reported. */
+  bears(error: unknown, sinceMs: number): boolean {
+    if (!(error instanceof Busy)) return false;
+    this.#halve(sinceMs);
+    this.#busyAtMs = performance.now();
+    this.#unservedSinceMs ??= this.#busyAtMs;
+    return this.#busyAtMs - this.#unservedSinceMs < BUSY_PATIENCE_MS;
+  }
+
+  async #enter(owner: string): Promise<Release> {
+    const leaveFront = await this.#front.acquire(owner);
+    while (this.#running >= Math.floor(this.#atOnce)) await this.#freed.next(LONGEST_HOLD_MS);
+    this.#running++;
+    leaveFront();
+    let isHeld = true;
+    const release = () => {
+      clearTimeout(timer);
+      if (isHeld) this.#running--;
+      isHeld = false;
+      this.#freed.wake();
+    };
+    const timer = setTimeout(release, LONGEST_HOLD_MS);
+    return release;
+  }
+
+  #noteSpeed(sinceMs: number): void {
+    const tookMs = performance.now() - sinceMs;
+    // Storage that is slow even at the lowest pace is not slow because of this worker, so that speed is the new normal.
+    const isUncrowded = this.#atOnce === AT_ONCE.least && sinceMs >= this.#halvedAtMs;
+    this.#quickestMs = isUncrowded ? tookMs : Math.min(this.#quickestMs, tookMs);
+    if (tookMs > Math.max(SLOW.ms, SLOW.times * this.#quickestMs)) this.#halve(sinceMs);
+    else this.#atOnce = Math.min(this.#atOnce + 1 / this.#atOnce, AT_ONCE.most);
+  }
+
+  /** Work that began before the last halving says nothing about the pace since. */
+  #halve(sinceMs: number): void {
+    if (sinceMs < this.#halvedAtMs) return;
+    this.#atOnce = Math.max(this.#atOnce / 2, AT_ONCE.least);
+    this.#halvedAtMs = performance.now();
+  }
+}
+
+/** One for each account, so that a slow account holds back no other. */
+export class Paces {
+  readonly #byAccount = new Map<object, Pace>();
+
+  of(account: object): Pace {
+    const pace = this.#byAccount.get(account) ?? new Pace();
+    this.#byAccount.set(account, pace);
+    return pace;
+  }
+}
