@@ -8,7 +8,7 @@ export const { serve } = await import("../../dist/src/sandbox/serve.js");
 const { createService } = await import("../../dist/src/service.js");
 const { readSettings } = await import("../../dist/src/settings.js");
 export const { createStandIn } = await import("../../dist/src/connectors/microsoft365/stand-in/stand-in.js");
-export const { Outage } = await import("../../dist/src/storage/store.js");
+export const { Busy, Outage } = await import("../../dist/src/storage/store.js");
 
 const KEY = "k".repeat(32);
 
