@@ -2,6 +2,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { cpus, totalmem } from "node:os";
+import { cron } from "./cron.js";
 import { fairness } from "./fairness.js";
 import { withFloor } from "./floor.js";
 import { children, growth, loopSpeed, width } from "./growth.js";
@@ -41,6 +42,7 @@ const GROUPS = {
   children: () => children(COUNT, target),
   fairness: () => fairness(COUNT, target),
   memory: () => memory(COUNT, target),
+  cron,
   scaling,
 };
 

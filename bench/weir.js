@@ -3,6 +3,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { Pool } from "undici";
 import { definition } from "../test/support/definition.js";
 import { temporaryFolder } from "../test/support/host.js";
@@ -20,15 +21,20 @@ const RAISED = {
 export const APPROVAL =
   "do: [{review: {call: approval, with: {title: '${ \"Item \\($workflow.id)\" }', assignees: [lead@example.com]}}}]";
 
-async function startWeir() {
+async function startWeir(settings) {
   const folder = temporaryFolder();
-  const env = { PORT: "0", WEIR_DATA_DIR: folder, WEIR_OPERATOR_KEY: KEY };
+  const env = { PORT: "0", WEIR_DATA_DIR: folder, WEIR_OPERATOR_KEY: KEY, ...settings };
   const execArgv = [
     "--import",
     new URL("./probe.js", import.meta.url).href,
     ...(process.env.BENCH_NODE_FLAGS?.split(" ") ?? []),
   ];
-  const host = fork("dist/src/cli/main.js", ["dev"], { env, execArgv, stdio: ["ignore", "pipe", "inherit", "ipc"] });
+  const host = fork("dist/src/cli/main.js", ["dev"], { env, execArgv, stdio: ["ignore", "pipe", "pipe", "ipc"] });
+  let problemCount = 0;
+  createInterface(host.stderr).on("line", (line) => {
+    problemCount++;
+    console.error(line);
+  });
   const pool = new Pool(/http\S+/.exec(await once(host.stdout, "data"))[0], { connections: 200 });
   let peakMb = 0;
   const sampling = setInterval(() => {
@@ -52,6 +58,7 @@ async function startWeir() {
   return {
     call,
     pid: host.pid,
+    problemCount: () => problemCount,
     residentMb: () => residentMb(host.pid),
     peakMb: () => Math.round(peakMb),
 
@@ -99,8 +106,8 @@ async function startWeir() {
   };
 }
 
-export async function withWeir(work) {
-  const weir = await startWeir();
+export async function withWeir(work, settings) {
+  const weir = await startWeir(settings);
   try {
     return { ...(await work(weir)), peakMb: weir.peakMb() };
   } finally {

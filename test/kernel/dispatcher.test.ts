@@ -42,14 +42,21 @@ function setUp({ maxActive }) {
       await (work ? work(before.id) : finished);
       await own.rows.commitIfUnchanged(scope.id, { type: jobRow, id: before.id, before });
     });
-    const { dispatcher } = createKernel({
+    const { dispatcher, handlePoison } = createKernel({
       storage: own,
       scopes: { get: async () => scope, getFresh: async () => scope },
       features: [{ dueHandlers: [handler] }],
       settings: { workTimeoutMs: 300_000, maxActive: slots, sweepBatch: 100, inlineStarts: false },
       stopping: new AbortController().signal,
     });
-    return { started, finishAll, take: () => dispatcher.take({ format: FORMAT, scope: scope.id, atMs: 0 }) };
+    const message = { format: FORMAT, scope: scope.id, atMs: 0 };
+    return {
+      started,
+      finishAll,
+      take: () => dispatcher.take(message),
+      takeOnTime: (more) => dispatcher.take({ ...message, atMs: Date.now(), more }),
+      poison: (more) => handlePoison({ ...message, more }),
+    };
   }
 
   return {
@@ -176,6 +183,30 @@ test("a due row is removed if its owner is gone or wants another time", async ()
   await worker.take();
   await worker.take();
   expect([worker.started, await dueRows(), await stored.keys("job|")]).toEqual([[], [], ["job|later"]]);
+});
+
+test("a scope's only due row gets no lease, and is still removed if its owner is gone", async () => {
+  const { addJobs, startWorker, stored, dueRows } = setUp({ maxActive: 5 });
+  const worker = startWorker({ work: () => undefined });
+  await addJobs(["job"]);
+  await worker.takeOnTime();
+  await addJobs(["gone"]);
+  await stored.remove("job|gone");
+  await worker.takeOnTime();
+  await worker.takeOnTime();
+  expect([worker.started, await dueRows(), await stored.keys("leases|")]).toEqual([["job"], [], []]);
+});
+
+test("a scope that fails in a shared message gets one of its own, and so does each of a poisoned one", async () => {
+  const { scope, addJobs, startWorker, messages } = setUp({ maxActive: 5 });
+  await addJobs(["job"]);
+  const worker = startWorker();
+  const sent = () => messages.splice(0).map(({ scope, more = [] }) => [scope, ...more]);
+  scope.limits = undefined;
+  await worker.takeOnTime(["idle"]);
+  expect([sent(), logged("turn-failed", scope).length]).toEqual([[["s"]], 1]);
+  await worker.poison(["a", "b"]);
+  expect(sent()).toEqual([["s"], ["a"], ["b"]]);
 });
 
 test("a backlog that lasts shows in the queue, as more messages the older it is", async () => {

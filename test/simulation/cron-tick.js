@@ -27,12 +27,16 @@ function startSite() {
   });
   store.send = async (text, seconds) => void setTimeout(() => service.work(JSON.parse(text)), seconds * 1000);
   store.queueLengths = async () => ({ work: 0, poison: 0 });
-  const metered = (name) => async (...given) => {
-    site.calls += name === "send" ? CALLS_PER_MESSAGE : 1;
-    await site.serve(name);
-    return store[name](...given);
-  };
-  const calls = Object.keys(store).flatMap((name) => (typeof store[name] === "function" ? [[name, metered(name)]] : []));
+  const metered =
+    (name) =>
+    async (...given) => {
+      site.calls += name === "send" ? CALLS_PER_MESSAGE : 1;
+      await site.serve(name);
+      return store[name](...given);
+    };
+  const calls = Object.keys(store).flatMap((name) =>
+    typeof store[name] === "function" ? [[name, metered(name)]] : [],
+  );
   const sender = { send: async () => ({ kind: "response", status: 200, headers: {}, body: "" }), close() {} };
   const sandboxes = inProcessSandboxes({ shouldUnload: () => false, onSlice() {} });
   const service = startService({}, Object.fromEntries(calls), { sender, sandboxes });

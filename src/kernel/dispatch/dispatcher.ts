@@ -44,8 +44,9 @@ export class Dispatcher {
   /** Never throws for an outage: the message would end as poison, and the due rows are still there for the sweep. */
   async take({ scope, more = [], atMs, instance }: WakeMessage): Promise<void> {
     const { accounts, clock, executor } = this.#needs;
-    await this.#orAgainLater([scope, ...more], this.#paces.of(clock), async () => {
-      await clock.sync(0);
+    const ofDirectory = this.#paces.of(clock);
+    await this.#orAgainLater([scope, ...more], ofDirectory, async () => {
+      await ofDirectory.run(scope, () => clock.sync(0), { isUrgent: true });
       const earlyMs = atMs - clock.nowMs();
       if (earlyMs > 0) await sleep(Math.min(earlyMs + 1, LONGEST_EARLY_ARRIVAL_MS));
       if (instance !== undefined) return executor.drive(scope, instance);

@@ -20,7 +20,7 @@ const STRAINED_FOR_MS = 10_000;
  */
 export class Pace {
   /** Whoever holds this is the next to get a place. */
-  readonly #front = new FairSlots(1);
+  readonly #front = new FairSlots({ total: 1 });
   readonly #freed = new Wakeup();
   #atOnce = AT_ONCE.first;
   #running = 0;
@@ -97,7 +97,7 @@ export class Pace {
   }
 }
 
-/** One for each account, so that a slow account holds back no other. */
+/** One for each account, so that a slow account holds back no other. The clock has one too, for its row. */
 export class Paces {
   readonly #byAccount = new Map<object, Pace>();
 

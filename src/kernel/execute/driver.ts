@@ -98,19 +98,20 @@ export class Driver {
   }
 
   run(): Promise<void> {
-    return this.#attending(async () => {
-      await this.#stepThroughOutages();
-      await this.#goOn();
-    });
+    return this.#attending(() => this.#takeUp());
   }
 
   /** Creates the instance with its first step. `onSaved` hears of that step before the driver goes on. */
   start(created: Draft, onSaved?: (result: Saved) => void): Promise<Saved> {
     const { instances, stepper } = this.#needs;
     return this.#attending(async () => {
-      const result = await instances.exclusively(this.#scope, this.#id, () =>
-        stepper.step(undefined, created, this.#intent()),
-      );
+      const result = await instances
+        .exclusively(this.#scope, this.#id, () => stepper.step(undefined, created, this.#intent()))
+        .catch(async (error: unknown) => {
+          // The commit may have landed all the same, and its claims would keep other workers off for minutes.
+          if (error instanceof Outage && this.#visit.kind === "due") await this.#takeUp();
+          throw error;
+        });
       onSaved?.(result);
       if (result.kind !== "landed") return result;
       await this.#followCommit(result.stored);
@@ -149,6 +150,11 @@ export class Driver {
       this.#calls.follow(undefined);
       await this.#passes.close();
     }
+  }
+
+  async #takeUp(): Promise<void> {
+    await this.#stepThroughOutages();
+    await this.#goOn();
   }
 
   async #goOn(): Promise<void> {
