@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { definition } from "../support/definition.js";
 import { memoryStore } from "../support/memory-store.js";
-import { ask, Busy, inProcessSandboxes, startService } from "./product.js";
+import { ask, Busy, startService } from "./product.js";
+import { inProcessSandboxes } from "./sandboxes.js";
 import { below, MINUTE_MS, nowMs, random, simulate, sleep } from "./virtual-time.js";
 
 const PERIOD_MS = 20 * MINUTE_MS;
