@@ -114,17 +114,22 @@ export class ScopeTurn {
   async handOut(): Promise<number | undefined> {
     const { scopes, stopping, clock } = this.#needs;
     const endRealMs = Date.now() + LONGEST_TURN_MS;
-    while (this.#mustList || this.#waiting.length > 0) {
+    // Rows that are in hand may be held up by the scope's CPU limit too, and then need a message for when that ends.
+    for (
+      let hasTaken = this.#takenCount > 0;
+      hasTaken || this.#mustList || this.#waiting.length > 0;
+      hasTaken = false
+    ) {
       const scope = await scopes.get(this.#scope);
       if (scope === undefined || stopping.aborted || Date.now() > endRealMs) return 0;
-      // List before asking for a slot, so that a full worker does not wait for one when nothing is due.
-      if (this.#waiting.length === 0) await this.#list();
-      if (this.#waiting.length === 0) continue;
       const throttledUntilMs = await this.#throttledUntilMs(scope);
       if (throttledUntilMs !== undefined) {
         this.#mustList = false;
         return throttledUntilMs;
       }
+      // List before asking for a slot, so that a full worker does not wait for one when nothing is due.
+      if (this.#waiting.length === 0 && this.#mustList) await this.#list();
+      if (this.#waiting.length === 0) continue;
       const slot = this.#needs.capacity.tryAcquire(scope) ?? (await this.#awaitSlot(scope));
       if (slot && this.#usesLeases) await this.#leaseAndStart(scope, slot);
       else if (slot) this.#startOnly(scope, slot);
