@@ -18,8 +18,8 @@ const LONGEST_PAUSE_MS = HOUR_MS;
 /** Lower than the longest pause for a bug, so that work resumes soon after an outage ends. */
 const LONGEST_OUTAGE_PAUSE_MS = MINUTE_MS;
 const MAX_BUGS = 5;
-/** The pauses after so many failures add up to half a minute. Until then, busy storage is not reported. */
-const QUIET_FAILURES = 5;
+/** The pauses after so many failures add up to three minutes. Until then a row is not reported for busy storage. */
+const QUIET_FAILURES = 8;
 
 interface Needs extends Pick<Storage, "rows" | "dueRows" | "wakeQueue" | "clock"> {
   scopes: ScopeSource;

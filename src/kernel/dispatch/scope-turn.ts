@@ -22,6 +22,8 @@ const LONGEST_TURN_MS = MINUTE_MS;
 /** While it waits for a slot, a turn checks this often whether the scope has changed or a reserved slot is free. */
 const SLOT_PATIENCE_MS = 500;
 const CROWD_PATIENCE_MS = 20_000;
+/** The work on one due row makes about this many times the storage calls of the reads that find it. */
+const WORK_PER_OPENING = 3;
 /** The time at which to check on other workers' leases is rounded up to this, so that many turns share one message. */
 const LEASE_CHECK_SLOT_MS = 5000;
 
@@ -107,7 +109,10 @@ export class ScopeTurn {
       if (isLive) await this.#list();
       return isLive;
     };
-    return this.#occasion.pace.run(this.#scope, read, { isUrgent: !this.#occasion.isShared });
+    return this.#occasion.pace.run(this.#scope, read, {
+      isUrgent: !this.#occasion.isShared,
+      leadsTo: WORK_PER_OPENING,
+    });
   }
 
   /** Starts work until nothing is waiting. Gives when the scope needs its next message, if it does. */
