@@ -23,7 +23,7 @@ test.each(["top-level", "child", "inheriting"])(
 
 test.each([
   "serves 8 calls at a time",
-  "serves 3 calls a second",
+  "serves 10 calls a second",
   "refuses one call in ten",
   "refuses everything for 15 seconds",
 ])("when storage %s, each scope runs once and no problem is logged", (storage) => {

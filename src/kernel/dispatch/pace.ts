@@ -15,10 +15,11 @@ const HANGS = { ms: 2000, times: 3 };
 const REST_MS = 100;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
-const STRAINED_FOR_MS = 10_000;
+/** Storage counts as strained for a while after a busy answer, or after work that took this long. */
+const STRAINED = { byMs: 1000, forMs: 10_000 };
 
 interface Options {
-  /** It goes ahead of the line, unless storage was busy a moment ago. */
+  /** It goes ahead of the line, unless storage is strained. */
   isUrgent?: boolean;
   /** So many times as many storage calls will follow from it. Its place stays taken for about as long as they need. */
   leadsTo?: number;
@@ -37,19 +38,20 @@ export class Pace {
   #quickestMs = Number.POSITIVE_INFINITY;
   #latestMs = 0;
   #halvedAtMs = Number.NEGATIVE_INFINITY;
-  #busyAtMs = Number.NEGATIVE_INFINITY;
+  #strainedAtMs = Number.NEGATIVE_INFINITY;
   /** The first busy answer since any work last succeeded. */
   #unservedSinceMs?: number;
 
   /** Does work that is safe to repeat, and repeats it while storage is busy. */
   async run<T>(owner: string, work: () => Promise<T>, { isUrgent = false, leadsTo = 0 }: Options = {}): Promise<T> {
     for (let [failures, spentMs] = [0, 0]; ; failures++) {
-      const goesAhead = isUrgent && performance.now() - this.#busyAtMs > STRAINED_FOR_MS;
+      const goesAhead = isUrgent && performance.now() - this.#strainedAtMs > STRAINED.forMs;
       const leaveIn = goesAhead ? undefined : await this.#enter(owner);
       const sinceMs = performance.now();
       try {
         const result = await work();
         this.#unservedSinceMs = undefined;
+        if (performance.now() - sinceMs > STRAINED.byMs) this.#strainedAtMs = performance.now();
         if (leaveIn) this.#noteSpeed(sinceMs);
         leaveIn?.(leadsTo * (performance.now() - sinceMs));
         return result;
@@ -66,9 +68,9 @@ export class Pace {
   bears(error: unknown, sinceMs: number): boolean {
     if (!(error instanceof Busy)) return false;
     this.#halve(sinceMs);
-    this.#busyAtMs = performance.now();
-    this.#unservedSinceMs ??= this.#busyAtMs;
-    return this.#busyAtMs - this.#unservedSinceMs < BUSY_PATIENCE_MS;
+    this.#strainedAtMs = performance.now();
+    this.#unservedSinceMs ??= this.#strainedAtMs;
+    return this.#strainedAtMs - this.#unservedSinceMs < BUSY_PATIENCE_MS;
   }
 
   /** Waits for a place, and gives the function that frees it after so many milliseconds. */

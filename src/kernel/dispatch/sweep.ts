@@ -16,7 +16,7 @@ import { Looks, type MarkedScope } from "./looks.ts";
 import { type Pace, Paces } from "./pace.ts";
 
 /** More than the pace ever lets in at once, since some of them are pausing before another try. */
-const SCOPES_IN_HAND = 64;
+const SCOPES_IN_HAND = 40;
 /** A sweep begins no scope after this, so that it ends before the next is due. That one carries on. */
 const LONGEST_SWEEP_MS = 45_000;
 const DROPS = { most: MAX_TRANSACTION_WRITES, lingerMs: 5000 };
