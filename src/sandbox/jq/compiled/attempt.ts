@@ -15,6 +15,8 @@ export const COST = { character: 1 / 32, item: 1 / 8, field: 4, throw: 50 };
 let stepsLeft = 0;
 let levelsBuilt = 0;
 let hasOddSpelling = false;
+/** The list that each slice was first cut from. */
+const origins = new Map<Json[], Json[]>();
 
 export function spend(steps: number): void {
   stepsLeft -= steps;
@@ -47,6 +49,17 @@ export function noteOddSpelling(): void {
 
 export const canPrintNumbers = () => !hasOddSpelling;
 
+export function noteSlice(slice: Json[], list: Json[]): Json[] {
+  spend(COST.field);
+  origins.set(slice, origins.get(list) ?? list);
+  return slice;
+}
+
+/** Real jq takes any two slices of one list for equal if they are of the same length. */
+export function checkComparable(a: Json[], b: Json[]): void {
+  if (a.length === b.length && origins.has(a) && origins.get(a) === origins.get(b)) askJq();
+}
+
 function checkDepth(value: Json, level: number): void {
   if (typeof value !== "object" || value === null) return;
   const inner = deeper(level);
@@ -58,6 +71,7 @@ export function attempt(work: () => Json): Json {
   stepsLeft = MAX_STEPS;
   levelsBuilt = 0;
   hasOddSpelling = false;
+  if (origins.size > 0) origins.clear();
   const result = work();
   // Most results are a large value with a small change, and must not cost a walk through all of it.
   if (levelsBuilt > MAX_VALUE_LEVELS) checkDepth(result, 0);

@@ -21,8 +21,9 @@ function callNamed(named: HostFunction, input: Json, values: readonly Json[], bi
   if (typeof input === "string") paidFor(input);
   try {
     const result = named.call(input, [...values], bindings);
-    // One with a shortcut only picks from its input.
-    return named.shortcut && typeof result !== "string" ? result : paidFor(result);
+    // One with a shortcut only picks a list from its input, and does not make it.
+    if (Array.isArray(result) && !named.shortcut) spend(result.length);
+    return typeof result === "string" ? paidFor(result) : result;
   } catch (thrown) {
     if (!(thrown instanceof JqError || thrown instanceof SyntaxError)) throw thrown;
     // Real jq may take the shortcut, and so not fail.

@@ -2,7 +2,7 @@
 
 import { asPrinted, isNumber } from "../../../base/integers.ts";
 import { isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
-import { COST, deeper, paidFor, spend } from "./attempt.ts";
+import { COST, checkComparable, deeper, paidFor, spend } from "./attempt.ts";
 import { hasSurrogates, keysOf, textOf, typeOf } from "./values.ts";
 
 const TYPES = ["null", "boolean", "number", "string", "array", "object"];
@@ -10,8 +10,10 @@ const TYPES = ["null", "boolean", "number", "string", "array", "object"];
 export function equals(a: Json, b: Json, level = 0): boolean {
   const inner = deeper(level);
   if (isNumber(a) && isNumber(b)) return asPrinted(a) === asPrinted(b);
-  if (Array.isArray(a) && Array.isArray(b))
+  if (Array.isArray(a) && Array.isArray(b)) {
+    checkComparable(a, b);
     return a.length === b.length && a.every((item, at) => equals(item, b[at] ?? null, inner));
+  }
   if (typeof a === "string" && typeof b === "string") return a.length === b.length && paidFor(a) === b;
   if (!isObject(a) || !isObject(b)) return a === b;
   const keys = keysOf(a);
@@ -29,6 +31,7 @@ function compareTexts(a: string, b: string): number {
 export const sortedKeys = (object: JsonObject) => keysOf(object).sort(compareTexts);
 
 function compareLists(a: Json[], b: Json[], level: number): number {
+  checkComparable(a, b);
   for (let at = 0; at < a.length && at < b.length; at++) {
     const order = compare(a[at] ?? null, b[at] ?? null, level);
     if (order !== 0) return order;

@@ -26,7 +26,7 @@ function inside({ path }: Place, key: Key, value: Json): Place {
 const step = (from: Place, key: Key) => inside(from, key, index(from.value, key));
 
 /** `..` */
-export function eachPlace(from: Place, emit: Emit<Place>): void {
+function eachPlace(from: Place, emit: Emit<Place>): void {
   emit(from);
   if (isIterable(from.value)) eachIn(from.value, (value, key) => eachPlace(inside(from, key, value), emit));
 }

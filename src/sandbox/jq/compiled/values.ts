@@ -4,7 +4,7 @@ import { isLarge, isNumber } from "../../../base/integers.ts";
 import { isObject, type Json, type JsonObject, own } from "../../../base/json.ts";
 import type { Key } from "../syntax/tree.ts";
 import { askJq, fail } from "./ask-jq.ts";
-import { noteOddSpelling, paidFor, spend } from "./attempt.ts";
+import { noteOddSpelling, noteSlice, paidFor, spend } from "./attempt.ts";
 
 const SURROGATE = /[\ud800-\udfff]/;
 
@@ -107,7 +107,7 @@ const boundOf = (value: Json) => (value === null ? undefined : Number.isInteger(
 export function slice(target: Json, from: Json, to: Json): Json | undefined {
   if (target === null) return null;
   const [start, end] = [boundOf(from), boundOf(to)];
-  if (Array.isArray(target)) return paidFor(target.slice(start, end));
+  if (Array.isArray(target)) return noteSlice(paidFor(target.slice(start, end)), target);
   if (typeof target !== "string") return undefined;
   return hasSurrogates(paidFor(target)) ? charactersOf(target).slice(start, end).join("") : target.slice(start, end);
 }

@@ -40,6 +40,8 @@ export const IGNORING_INPUT = new Set(
   modulo/2`.split(/\s+/),
 );
 
+const TAKING_PLACES = ["path/1", "del/1", "pick/1", "_assign/2", "_modify/2"];
+
 /** For each name that the expression has defined, the parts that it may stand for. */
 type Names = ReadonlyMap<string, readonly Part[]>;
 
@@ -48,6 +50,8 @@ class Reader {
   /** Has a part for each variable, by its name without the `$`. */
   readonly variables = new Part();
   readonly #variable: (name: string) => Json | undefined;
+  /** Where a filter must name places, as in `del($a.b)`, jq's error shows the value that was indexed. */
+  #mayNamePlaces = false;
 
   constructor(variable: (name: string) => Json | undefined) {
     this.#variable = variable;
@@ -56,6 +60,14 @@ class Reader {
   /** Notes that all of the node's results are read. */
   read(node: Node, input: readonly Part[], names: Names): [] {
     for (const part of this.#follow(node, input, names)) part.isWhole = true;
+    return [];
+  }
+
+  #readAs(mayNamePlaces: boolean, nodes: Node[], input: readonly Part[], names: Names): [] {
+    const before = this.#mayNamePlaces;
+    this.#mayNamePlaces = mayNamePlaces;
+    for (const node of nodes) this.read(node, input, names);
+    this.#mayNamePlaces = before;
     return [];
   }
 
@@ -84,8 +96,8 @@ class Reader {
       case "variable":
         return names.get(node.name) ?? [this.variables.at(node.name.slice(1))];
       case "index": {
-        read(node.key);
-        const key = this.#known(node.key, names);
+        this.#readAs(false, [node.key], input, names);
+        const key = this.#mayNamePlaces ? undefined : this.#known(node.key, names);
         return isPlainKey(key) ? follow(node.target).map((part) => part.at(key)) : read(node.target);
       }
       case "pipe":
@@ -109,13 +121,16 @@ class Reader {
         return follow(node.body);
       case "def":
         // A call of it reads all of its input, so the body can add only variables.
-        this.read(node.body, [], defining(names, [node.name, ...node.parameters]));
+        this.#readAs(true, [node.body], [], defining(names, [node.name, ...node.parameters]));
         return this.#follow(node.rest, input, defining(names, [node.name]));
       case "call":
         if (names.has(node.name) || !IGNORING_INPUT.has(node.name)) read({ kind: "identity" });
+        if (names.has(node.name) || TAKING_PLACES.includes(node.name))
+          return this.#readAs(true, node.args, input, names);
         return read(...node.args);
       case "assign":
-        return read({ kind: "identity" }, node.left, node.right);
+        read({ kind: "identity" }, node.right);
+        return this.#readAs(true, [node.left], input, names);
       case "text":
         return read(...node.parts);
       case "slice":

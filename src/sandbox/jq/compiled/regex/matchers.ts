@@ -5,7 +5,7 @@ import { askJq } from "../ask-jq.ts";
 import { spend } from "../attempt.ts";
 
 /** So the budget ends a search well before Oniguruma's limit of ten million retries, which is an error in real jq. */
-const STEPS_A_TRY = 1 / 4;
+export const STEPS_A_TRY = 1 / 2;
 
 export interface Subject {
   text: string;

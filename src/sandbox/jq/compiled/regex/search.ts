@@ -2,9 +2,9 @@
 
 import { LRUCache } from "lru-cache";
 import { askJq } from "../ask-jq.ts";
-import { paidFor, spend } from "../attempt.ts";
+import { COST, paidFor, spend } from "../attempt.ts";
 import { hasSurrogates } from "../values.ts";
-import type { Subject } from "./matchers.ts";
+import { STEPS_A_TRY, type Subject } from "./matchers.ts";
 import { Pattern } from "./pattern.ts";
 
 /** One that took no part in the match has the offset -1 and no text. */
@@ -21,6 +21,7 @@ export interface Match {
 }
 
 const MAX_PATTERN = 1000;
+const STEPS_A_MATCH = 10;
 const NOT_ASCII = /\P{ASCII}/u;
 
 /** By "i" or "-", followed by the source. */
@@ -41,9 +42,9 @@ function firstMatch({ match, names }: Pattern, text: string, from: number): Matc
     return true;
   };
   for (let offset = from; offset <= text.length; offset++) {
-    spend(1 / 4);
+    spend(STEPS_A_TRY);
     if (!match(subject, offset, ends)) continue;
-    spend(2 + names.length);
+    spend(STEPS_A_MATCH + names.length * COST.field);
     const groups = names.map((name, number) => {
       const span = subject.spans[number];
       return { offset: span?.[0] ?? -1, text: span ? text.slice(...span) : null, name };
