@@ -11,6 +11,8 @@ import { BUSY_PATIENCE_MS, Busy, FORMAT, Outage, type ScopeId, type Store, scope
 export const HORIZON_MS = 75_000;
 const NEAR_SLOT_MS = 100;
 const FAR_SLOT_MS = 500;
+/** A worker may send seldom, so two refusals in a row can be far apart and still be chance. */
+const QUIET_REFUSALS = 4;
 /** More scopes to a message would save little, and Azure adds workers by the number of messages. */
 const SHARING = { most: 16, lingerMs: 250 };
 
@@ -37,7 +39,8 @@ export class WakeQueue {
   readonly #clock: Clock;
   /** The time of the last message that was sent for each slot. */
   readonly #sent = new LRUCache<string, number>(atMost(10_000));
-  #refusedSinceMs?: number;
+  /** The sends that have failed since one last succeeded. */
+  #refused?: { sinceMs: number; count: number };
 
   constructor(store: Store, clock: Clock) {
     this.#store = store;
@@ -112,12 +115,14 @@ export class WakeQueue {
         ...options,
         scope: message.scope,
       });
-      this.#refusedSinceMs = undefined;
+      this.#refused = undefined;
       return true;
     } catch (error) {
       if (!(error instanceof Outage)) throw error;
-      this.#refusedSinceMs ??= performance.now();
-      const isOnlyBusy = error instanceof Busy && performance.now() - this.#refusedSinceMs < BUSY_PATIENCE_MS;
+      this.#refused ??= { sinceMs: performance.now(), count: 0 };
+      const isLasting =
+        ++this.#refused.count > QUIET_REFUSALS && performance.now() - this.#refused.sinceMs > BUSY_PATIENCE_MS;
+      const isOnlyBusy = error instanceof Busy && !isLasting;
       if (!isOnlyBusy) logProblem("wake-up-not-sent", { scope: message.scope }, error.message);
       return false;
     }

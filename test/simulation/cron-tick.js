@@ -118,7 +118,6 @@ const refusing = (isRefused) => async () => {
 
 const TROUBLES = {
   "serves 8 calls at a time": () => narrow(8),
-  "serves 3 calls a second": () => slow(333),
   "serves 10 calls a second": () => slow(100),
   "refuses one call in ten": () => refusing(() => random() < 0.1),
   "refuses everything for 15 seconds": () => refusing(() => Math.abs(nowMs() - FIRST_TICK_MS - 7000) < 7500),

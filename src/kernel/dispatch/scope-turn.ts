@@ -216,7 +216,10 @@ export class ScopeTurn {
   #startOnly(scope: Scope, slot: Release): void {
     const { unleased } = this.#needs;
     const due = this.#waiting.pop();
-    if (due === undefined || !this.#isFree(due)) return slot();
+    if (due === undefined || !this.#isFree(due)) {
+      slot();
+      return;
+    }
     this.#start(scope, due, unleased.has(`${scope.id}/${due.key}`), slot);
     unleased.set(`${scope.id}/${due.key}`, true);
   }
