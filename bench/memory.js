@@ -1,10 +1,10 @@
 // The peak memory of the host with its sandboxes. Each workload has a fresh host.
 import { setTimeout as sleep } from "node:timers/promises";
 import { download, put } from "../test/support/files.js";
-import { residentMb, residentMbOf } from "./processes.js";
+import { residentMbEach } from "./processes.js";
 import { withWeir } from "./weir.js";
 
-const SAMPLE_MS = 20;
+const SAMPLE_MS = 50;
 const RECORDS = 33_000;
 
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
@@ -45,8 +45,9 @@ const WORKLOADS = {
 async function peaksOf(weir, work) {
   const peaks = { peakMb: 0, hostMb: 0, sandboxesMb: 0 };
   const sample = () => {
-    const [peakMb, hostMb] = [residentMb(weir.pid), residentMbOf(weir.pid)];
-    for (const [name, mb] of Object.entries({ peakMb, hostMb, sandboxesMb: peakMb - hostMb }))
+    const [hostMb, ...sandboxes] = residentMbEach(weir.pid);
+    const sandboxesMb = sandboxes.reduce((sum, mb) => sum + mb, 0);
+    for (const [name, mb] of Object.entries({ peakMb: hostMb + sandboxesMb, hostMb, sandboxesMb }))
       peaks[name] = Math.max(peaks[name], Math.round(mb));
   };
   const sampling = setInterval(sample, SAMPLE_MS);

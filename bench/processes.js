@@ -4,23 +4,28 @@ import { readFileSync } from "node:fs";
 const MS_PER_TICK = 10;
 const read = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
 
-function sum(host, ofAzurite, measure) {
+const total = (values) => values.reduce((a, b) => a + b, 0);
+
+function each(host, ofAzurite, measure) {
   const children = read(host, `task/${host}/children`).split(" ").filter(Boolean);
-  return [host, ...children].reduce((total, pid) => {
+  return [host, ...children].flatMap((pid) => {
     try {
-      return total + (read(pid, "cmdline").includes("azurite") === ofAzurite ? measure(pid) : 0);
+      return read(pid, "cmdline").includes("azurite") === ofAzurite ? measure(pid) : [];
     } catch (error) {
       // A sandbox can end between two reads.
       if (error.code !== "ENOENT" && error.code !== "ESRCH") throw error;
-      return total;
+      return [];
     }
-  }, 0);
+  });
 }
 
-export const residentMbOf = (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(pid, "smaps_rollup"))?.[1] ?? 0) / 1024;
+const sum = (...given) => total(each(...given));
 
-/** The host and its sandboxes. Pages that they share count once. */
-export const residentMb = (host) => sum(host, false, residentMbOf);
+/** The host, and then each of its sandboxes. Pages that they share count once. */
+export const residentMbEach = (host) =>
+  each(host, false, (pid) => Number(/^Pss:\s+(\d+)/m.exec(read(pid, "smaps_rollup"))?.[1] ?? 0) / 1024);
+
+export const residentMb = (host) => total(residentMbEach(host));
 
 /** User and system time, with that of children which have ended. */
 function spentMs(pid) {

@@ -11,17 +11,17 @@ let served = 0;
 /** Just under 4 MiB of JSON, as a list's API would give it. No two answers are the same, so no cache can share them. */
 function largeList() {
   const record = (_, id) => ({ id, title: `Item ${id}`, tags: ["a", "b"], note: randomBytes(32).toString("hex") });
-  records ??= JSON.stringify(Array.from({ length: 33_000 }, record));
-  return `{"page":${served++},"items":${records}}`;
+  records ??= Buffer.from(JSON.stringify(Array.from({ length: 33_000 }, record)));
+  return [`{"items":`, records, `,"page":${served++}}`];
 }
 
 /** `/large` gives a large list, and `/file/N` so many MiB. Any other request gets `{}` once its body has arrived. */
 const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
   const [, kind, mebibytes] = request.url.split("/");
   if (kind === "file") return Readable.from(Array(Number(mebibytes)).fill(noise)).pipe(response);
-  const answer = () =>
-    response.setHeader("content-type", "application/json").end(kind === "large" ? largeList() : "{}");
-  return request.method === "GET" ? answer() : request.resume().on("end", answer);
+  response.setHeader("content-type", "application/json");
+  if (kind === "large") return Readable.from(largeList()).pipe(response);
+  return request.method === "GET" ? response.end("{}") : request.resume().on("end", () => response.end("{}"));
 });
 server.listen(0, "127.0.0.1", () => process.send(`http://127.0.0.1:${server.address().port}`));
 process.on("disconnect", () => process.exit());

@@ -1,10 +1,11 @@
 // The life of a sandbox process. It is given one batch of orders at a time, and ends when its host does.
+import { limitGarbage } from "../base/garbage.ts";
 import { fromJson, toJson } from "../base/json.ts";
 import type { BuiltIn, Toolkit } from "../engine/built-in.ts";
 import { MIB } from "../language/sizes.ts";
 import { loadEvaluator } from "./evaluator.ts";
 import { CpuMeter } from "./meter.ts";
-import type { Order, Replies } from "./protocol.ts";
+import { LARGE_MESSAGE, type Order, type Replies } from "./protocol.ts";
 import { read, serve } from "./serve.ts";
 
 /** WebAssembly never gives memory back, so a sandbox that has grown past this is replaced. */
@@ -60,6 +61,9 @@ export async function serveHost(builtIns: readonly BuiltIn[]): Promise<void> {
   const [evaluator] = await Promise.all([loadEvaluator(), meter.startWatchdog()]);
   const toolkit = { evaluator, builtIns };
   warmUp(toolkit, meter);
-  process.on("message", (orders: string) => process.send?.(toJson(serveBatch(fromJson(orders), toolkit, meter))));
+  process.on("message", (orders: string) => {
+    const replies = toJson(serveBatch(fromJson(orders), toolkit, meter));
+    process.send?.(replies, orders.length + replies.length > LARGE_MESSAGE ? () => setImmediate(limitGarbage) : undefined);
+  });
   process.send?.(toJson("ready"));
 }

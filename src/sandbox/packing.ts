@@ -182,3 +182,8 @@ export class Packer {
     return part;
   }
 }
+
+/** Parsed, a value takes several times its size. So only one instance's state may fill the whole cache. */
+export function trimParsed(stateBytes: number): void {
+  while (parsed.calculatedSize > Math.max(stateBytes, MAX_STATE_BYTES / 3)) parsed.pop();
+}

@@ -208,6 +208,9 @@ export type Reply<Report> =
 /** What the watchdog writes to standard output just before it kills the sandbox. */
 export const overrun = z.object({ place: z.number(), pointer: z.string(), cpuMs: z.number() });
 
+/** After a message of this length, both ends see to their garbage. */
+export const LARGE_MESSAGE = 512 * 1024;
+
 /** A sandbox may answer only the first orders of a batch. `isWornOut` means that it holds too much memory to go on. */
 export interface Replies {
   replies: Reply<unknown>[];

@@ -2,9 +2,11 @@ import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { constants, getPriority, setPriority } from "node:os";
 import { text } from "node:stream/consumers";
+import { limitGarbage } from "../base/garbage.ts";
 import { fromJson, toJson } from "../base/json.ts";
 import { logProblem } from "../base/log.ts";
-import { type Order, overrun, type Replies, type Reply } from "./protocol.ts";
+import { MIB } from "../language/sizes.ts";
+import { LARGE_MESSAGE, type Order, overrun, type Replies, type Reply } from "./protocol.ts";
 import { SLOW_JOB_FD } from "./watchdog.ts";
 
 const HEAP_MB = 384;
@@ -30,7 +32,8 @@ export class Sandbox<Sent extends object = Order> {
 
   constructor(entry = "#sandbox-child") {
     this.#child = fork(createRequire(import.meta.url).resolve(entry), {
-      env: { TZ: "UTC" },
+      // Without a fixed threshold, glibc keeps the memory of large buffers that have been freed.
+      env: { TZ: "UTC", MALLOC_MMAP_THRESHOLD_: String(MIB), MALLOC_ARENA_MAX: "2" },
       execArgv: [`--max-old-space-size=${HEAP_MB}`, "--max-semi-space-size=4"],
       // Messages are JSON text, since Node's own JSON cannot carry a bigint. This mode copies text without escaping it.
       serialization: "advanced",
@@ -39,7 +42,10 @@ export class Sandbox<Sent extends object = Order> {
     this.#ready = this.#next();
     const output = Promise.all([this.#child.stdout, this.#child.stderr].map((stream) => (stream ? text(stream) : "")));
     this.#child.stdio[SLOW_JOB_FD]?.on("data", () => this.#onSlow());
-    this.#child.on("message", (message: string) => this.#settle(fromJson(message)));
+    this.#child.on("message", (message: string) => {
+      this.#settle(fromJson(message));
+      if (message.length > LARGE_MESSAGE) setImmediate(limitGarbage);
+    });
     this.#child.on("error", (error) => this.#die({ kind: "lost", detail: error.message }));
     this.#child.on("exit", async (code, signal) => {
       this.isAlive = false;
@@ -57,7 +63,7 @@ export class Sandbox<Sent extends object = Order> {
     const next = this.#death ?? this.#next();
     // A sandbox that runs out of memory cannot say which order caused it, so that batch is sent again one at a time.
     const sent = orders.some((order) => suspects.has(order)) ? orders.slice(0, 1) : orders;
-    if (this.#death === undefined) this.#child.send(toJson(sent));
+    if (this.#death === undefined) this.#send(toJson(sent));
     const answer = (await next) as Replies | Death;
     this.#onSlow = () => undefined;
     if ("replies" in answer) {
@@ -85,6 +91,11 @@ export class Sandbox<Sent extends object = Order> {
   stop(): void {
     this.isAlive = false;
     this.#child.kill("SIGKILL");
+  }
+
+  #send(message: string): void {
+    this.#child.send(message);
+    if (message.length > LARGE_MESSAGE) setImmediate(limitGarbage);
   }
 
   #next(): Promise<unknown> {

@@ -1,6 +1,7 @@
 // A file's bytes are kept as a series of sealed blobs, so that moving one holds a single blob in memory.
 
 import { randomBytes } from "node:crypto";
+import { limitGarbage } from "../../base/garbage.ts";
 import { logProblem } from "../../base/log.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { Room } from "../../kernel/commit/room.ts";
@@ -13,7 +14,6 @@ import { purgePage } from "../../storage/purge.ts";
 import { keysUnder, rowKey } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
 import { FORMAT, Outage, requireKnownFormat, type ScopeId } from "../../storage/store.ts";
-import { limitGarbage } from "./garbage.ts";
 import { type Label, labelled } from "./labels.ts";
 import { reserving } from "./reserving.ts";
 import { type FileRecord, fileFolder, fileRow, holderRow } from "./rows.ts";
