@@ -5,6 +5,7 @@ import { residentMbEach } from "./processes.js";
 import { withWeir } from "./weir.js";
 
 const SAMPLE_MS = 50;
+const RESPONSES = 50;
 const RECORDS = 33_000;
 
 const times = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
@@ -18,7 +19,7 @@ function check(found, expected) {
 const responsesOf = (tenants) => async (weir, target) => {
   const work = [{ get: getLarge(target) }, { pause: { wait: "PT0.1S" } }, { count: { set: "${ .items | length }" } }];
   const scopes = await times(tenants, (index) => weir.scope(`tenant${index}`, { work }));
-  await times(50, async (index) => check((await scopes[index % tenants].run("work")).output, RECORDS));
+  await times(RESPONSES, async (index) => check((await scopes[index % tenants].run("work")).output, RECORDS));
 };
 
 const WORKLOADS = {
@@ -27,9 +28,9 @@ const WORKLOADS = {
   "fifty 4 MiB responses, of 25 tenants": responsesOf(25),
   async "fifty 4 MiB responses, in one instance"(weir, target) {
     const each = { ...getLarge(target), output: { as: ".items | length" } };
-    const work = [{ all: { for: { in: "[range(50)]" }, do: [{ each }], metadata: { parallel: 50 } } }];
+    const work = [{ all: { for: { in: `[range(${RESPONSES})]` }, do: [{ each }], metadata: { parallel: RESPONSES } } }];
     const { output } = await (await weir.scope("bench", { work })).run("work");
-    check(String(output), String(Array(50).fill(RECORDS)));
+    check(String(output), String(Array(RESPONSES).fill(RECORDS)));
   },
   async "ten copies of a 50 MiB file"(weir, target) {
     const scope = await weir.scope("bench", { copy: [{ get: download(`${target}/file/50`) }, { send: put(target) }] });

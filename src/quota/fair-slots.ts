@@ -50,7 +50,7 @@ export class FairSlots {
   }
 
   /** With a signal, it gives undefined if that fires first. */
-  acquire(scope: string): Promise<Release>;
+  acquire(scope: string, signal?: undefined, amount?: number): Promise<Release>;
   acquire(scope: string, signal: AbortSignal, amount?: number): Promise<Release | undefined>;
   acquire(scope: string, signal?: AbortSignal, amount = 1): Promise<Release | undefined> {
     return new Promise((resolve) => {

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { toJson } from "../base/json.ts";
-import { FairSlots, tenantOf } from "../quota/fair-slots.ts";
+import { MIB } from "../language/sizes.ts";
+import { FairSlots, type Release, type Shares, tenantOf } from "../quota/fair-slots.ts";
 import { Sightings } from "../quota/sightings.ts";
 import { Processes } from "./processes.ts";
-import type { Job, Order, Reply, ReportOf, Texts } from "./protocol.ts";
+import { bytesNamed, type Job, type Order, type Reply, type ReportOf, type Texts } from "./protocol.ts";
 import type { Death, Sandbox } from "./sandbox.ts";
 
 /** A tenant may use fewer sandboxes than there are, so that its runaway steps always leave one for other tenants. */
@@ -20,6 +21,8 @@ const SPREAD_EVERY_MS = 150;
 /** A scope counts as slow for this long after a slow job, and a tenant as present for this long after any job. */
 const SLOW_FOR_MS = 10_000;
 const PRESENT_FOR_MS = 2000;
+/** The bytes of large values that are on their way through a sandbox. Each takes about fifteen times its size meanwhile. */
+const LARGE_TEXTS: Shares = { total: 3 * MIB, kept: MIB, stuckMs: 1000 };
 
 export type Outcome<Report> = { kind: "done"; report: Report; cpuMs: number } | Exclude<Death, { kind: "lost" }>;
 
@@ -48,6 +51,7 @@ export class SandboxPool {
   readonly #slowScopes = new LRUCache<string, true>({ max: 1000, ttl: SLOW_FOR_MS });
   /** The sandboxes that are running a slow job now, each with its tenant. */
   readonly #slowJobs = new Map<Sandbox, string>();
+  readonly #largeTexts = new FairSlots(LARGE_TEXTS);
   readonly #seen = new Sightings();
   readonly #lines = new Map<string, Line>();
   #isClosed = false;
@@ -69,14 +73,21 @@ export class SandboxPool {
     loadText: (hash: string) => Promise<string> = (hash) => Promise.reject(new Error(`No text has the hash ${hash}`)),
   ): Promise<Outcome<ReportOf<J>>> {
     const texts: Texts = {};
-    for (let tries = 1; ; tries++) {
-      const reply = (await this.#ask(scope, { job, stepCpuMs, texts })) as Reply<ReportOf<J>> | Death | undefined;
-      if (reply === undefined) throw new Stopping("The service is stopping.");
-      if (reply.kind === "bug") throw new Error(`The sandbox failed: ${reply.stack}`);
-      if (reply.kind !== "missing" && reply.kind !== "lost") return reply;
-      if (tries >= MAX_TRIES && !this.#isClosed) throw new Error(`The sandbox failed: ${toJson(reply)}`);
-      if (reply.kind === "missing")
+    let release: Release | undefined;
+    try {
+      for (let tries = 1; ; tries++) {
+        const reply = (await this.#ask(scope, { job, stepCpuMs, texts })) as Reply<ReportOf<J>> | Death | undefined;
+        if (reply === undefined) throw new Stopping("The service is stopping.");
+        if (reply.kind === "bug") throw new Error(`The sandbox failed: ${reply.stack}`);
+        if (reply.kind !== "missing" && reply.kind !== "lost") return reply;
+        if (tries >= MAX_TRIES && !this.#isClosed) throw new Error(`The sandbox failed: ${toJson(reply)}`);
+        if (reply.kind === "lost") continue;
+        const bytes = bytesNamed(job, reply.hashes);
+        if (bytes > 0) release ??= await this.#largeTexts.acquire(scope, undefined, bytes);
         await Promise.all(reply.hashes.map(async (hash) => Object.assign(texts, { [hash]: await loadText(hash) })));
+      }
+    } finally {
+      release?.();
     }
   }
 
@@ -123,7 +134,7 @@ export class SandboxPool {
     // Texts can be large, so an order that carries some ends its batch.
     const count = line.waiting.findIndex(({ order }) => Object.keys(order.texts).length > 0) + 1 || MAX_BATCH;
     const batch = line.waiting.splice(0, Math.min(count, MAX_BATCH));
-    for (const [other, owner] of this.#slowJobs) if (owner !== tenant) other.lower();
+    for (const [other, owner] of this.#slowJobs) if (owner !== tenant) this.#processes.lower(other);
     this.#slowScopes.purgeStale();
     if (this.#slowScopes.size === 0) this.#processes.stopLowered();
     const sandbox = this.#processes.take({ isLowered: isAside });

@@ -28,7 +28,7 @@ export class Processes {
     const sandbox = fitting ?? (hasRoom ? undefined : this.#idle[0]) ?? new Sandbox();
     this.#idle = this.#idle.filter((each) => each !== sandbox);
     this.#busy.add(sandbox);
-    if (isLowered) sandbox.lower();
+    if (isLowered) this.lower(sandbox);
     return sandbox;
   }
 
@@ -41,6 +41,12 @@ export class Processes {
       if (sandbox.isLowered) next.lower();
       this.#idle.unshift(next);
     }
+  }
+
+  /** One is always left at its normal priority. */
+  lower(sandbox: Sandbox): void {
+    const lowered = [...this.#idle, ...this.#busy].filter(({ isLowered, isAlive }) => isLowered && isAlive);
+    if (lowered.length < this.#size - 1) sandbox.lower();
   }
 
   stopLowered(): void {

@@ -13,7 +13,7 @@ import type { Claim, Instance } from "../instance/record.ts";
 import type { Passes } from "./passes.ts";
 
 /** The bytes of large responses that a worker holds, from their arrival until their commit. */
-export const LARGE_RESPONSES: Shares = { total: 32 * MIB, perTenant: 12 * MIB, kept: 16 * MIB, stuckMs: 1000 };
+export const LARGE_RESPONSES: Shares = { total: 24 * MIB, perTenant: 8 * MIB, kept: 12 * MIB, stuckMs: 1000 };
 
 interface Call {
   claim: Claim;
