@@ -4,8 +4,9 @@ import { toJson } from "../base/json.ts";
 import { MIB } from "../language/sizes.ts";
 import { FairSlots, type Release, type Shares, tenantOf } from "../quota/fair-slots.ts";
 import { Sightings } from "../quota/sightings.ts";
+import { partsOf } from "./pieces.ts";
 import { Processes } from "./processes.ts";
-import { bytesNamed, type Job, type Order, type Reply, type ReportOf, type Texts } from "./protocol.ts";
+import type { Job, Order, Reply, ReportOf, Texts } from "./protocol.ts";
 import type { Death, Sandbox } from "./sandbox.ts";
 
 /** A tenant may use fewer sandboxes than there are, so that its runaway steps always leave one for other tenants. */
@@ -33,6 +34,14 @@ interface Waiting {
   order: Order;
   /** Undefined if the pool has closed. */
   settle(reply: Reply<unknown> | Death | undefined): void;
+}
+
+/** The size of those of a job's large values that have these hashes. */
+function bytesNamed(job: Job, hashes: readonly string[]): number {
+  if (job.kind !== "slice") return 0;
+  const { state, inputs } = job;
+  const values = [...("machine" in state ? state.machine.values : [state.input]), ...inputs].flatMap(partsOf);
+  return values.reduce((sum, each) => sum + ("hash" in each && hashes.includes(each.hash) ? each.bytes : 0), 0);
 }
 
 interface Line {

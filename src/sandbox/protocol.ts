@@ -192,14 +192,6 @@ export type ReportOf<J extends Job> = {
   gather: { complete: ReturnType<typeof gatherStart> };
 }[J["kind"]];
 
-/** The size of those of a job's large values that have these hashes. */
-export function bytesNamed(job: Job, hashes: readonly string[]): number {
-  if (job.kind !== "slice") return 0;
-  const { state, inputs } = job;
-  const values = [...("machine" in state ? state.machine.values : [state.input]), ...inputs];
-  return values.reduce((sum, each) => sum + ("hash" in each && hashes.includes(each.hash) ? each.bytes : 0), 0);
-}
-
 export interface Order {
   job: Job;
   stepCpuMs: number;

@@ -11,7 +11,7 @@ import { countUnconsumed } from "../engine/tasks/listen.ts";
 import { compileProgram, type Program } from "../language/program.ts";
 import { MAX_STATE_BYTES, MIB } from "../language/sizes.ts";
 import type { CpuMeter } from "./meter.ts";
-import { Packer } from "./packing.ts";
+import { Packer, trimParsed } from "./packing.ts";
 import { bytesOf, type PackedMachine, type SliceJob, type SliceReport, type Texts } from "./protocol.ts";
 
 const programs = new LRUCache<string, Program>({ maxSize: 16 * MIB });
@@ -64,6 +64,7 @@ export function runSlice(
   }
   const ending =
     run.ending?.kind === "completed" ? { ...run.ending, output: packer.packWhole(run.ending.output) } : run.ending;
+  trimParsed(machine.values.reduce((sum, value) => sum + bytesOf(value), 0));
   const bookmarks = [...run.bookmarks.values()];
   return {
     report: {
