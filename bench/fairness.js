@@ -92,7 +92,9 @@ export const fairness = (_count, target) =>
     await sample();
     const results = {};
     let before = await sample();
-    for (const [name, beside] of Object.entries(NEIGHBOURS)) {
+    for (const [name, beside] of Object.entries(NEIGHBOURS).filter(([each]) =>
+      each.match(process.env.BENCH_ONLY ?? ""),
+    )) {
       const { spansMs, ...own } = await beside(weir, target, async () => ({ spansMs: await sample() }));
       // A machine's speed drifts, and the store grows, so idle is what was measured just before and just after.
       await sleep(1000);

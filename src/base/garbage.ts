@@ -3,7 +3,7 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-const MAX_GARBAGE_BYTES = { external_memory: 24 * 2 ** 20, used_heap_size: 40 * 2 ** 20 };
+const MAX_GARBAGE_BYTES = 24 * 1024 * 1024;
 const KINDS = ["external_memory", "used_heap_size"] as const;
 
 type Collect = (options?: { type: "minor" }) => void;
@@ -11,20 +11,19 @@ let collect: Collect | undefined;
 /** The least that has been held since the last full collection. */
 let least = getHeapStatistics();
 
-/** How much has gathered, as a share of what may. */
-function gathered(): number {
+function gatheredBytes(): number {
   const now = getHeapStatistics();
   for (const kind of KINDS) least[kind] = Math.min(least[kind], now[kind]);
-  return Math.max(...KINDS.map((kind) => (now[kind] - least[kind]) / MAX_GARBAGE_BYTES[kind]));
+  return Math.max(...KINDS.map((kind) => now[kind] - least[kind]));
 }
 
 /** Call it after each large piece of work. A full collection takes tens of milliseconds, so it is the last resort. */
 export function limitGarbage(): void {
-  if (gathered() < 1) return;
+  if (gatheredBytes() < MAX_GARBAGE_BYTES) return;
   if (collect === undefined) setFlagsFromString("--expose-gc");
   collect ??= runInNewContext("gc") as Collect;
   collect({ type: "minor" });
-  if (gathered() < 0.5) return;
+  if (gatheredBytes() < MAX_GARBAGE_BYTES / 2) return;
   collect();
   least = getHeapStatistics();
 }

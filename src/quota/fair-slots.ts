@@ -15,7 +15,7 @@ export interface Shares {
   perTenant?: number;
   /** The last so many go only to tenants that hold little, so that a few busy or stuck tenants cannot take them all. */
   kept?: number;
-  /** If no waiter has been served for this long, the next tenant that holds nothing is served beyond the total. */
+  /** If nothing has been given back for this long, the next tenant that holds nothing is served beyond the total. */
   stuckMs?: number;
 }
 
@@ -47,6 +47,11 @@ export class FairSlots {
   tryAcquire(scope: string, amount = 1): Release | undefined {
     const tenant = tenantOf(scope);
     return this.#hasRoom(tenant) ? this.#take(tenant, amount) : undefined;
+  }
+
+  /** For what is in hand already, and so cannot wait. */
+  takeAnyway(scope: string, amount: number): Release {
+    return this.#take(tenantOf(scope), amount);
   }
 
   /** With a signal, it gives undefined if that fires first. */
@@ -86,6 +91,8 @@ export class FairSlots {
     this.#count(tenant, amount);
     return () => {
       this.#count(tenant, -amount);
+      clearTimeout(this.#stuckTimer);
+      this.#stuckTimer = undefined;
       for (const waiting of this.#waiting.keys()) {
         if (this.#free <= 0) break;
         if (this.#hasRoom(waiting)) this.#serve(waiting);
@@ -111,8 +118,6 @@ export class FairSlots {
     if (waiters.length > 0) scopes.set(scope, waiters);
     this.#waiting.delete(tenant);
     if (scopes.size > 0) this.#waiting.set(tenant, scopes);
-    clearTimeout(this.#stuckTimer);
-    this.#stuckTimer = undefined;
   }
 
   #watchForStuck(): void {

@@ -185,5 +185,5 @@ export class Packer {
 
 /** Parsed, a value takes several times its size. So only one instance's state may fill the whole cache. */
 export function trimParsed(stateBytes: number): void {
-  while (parsed.calculatedSize > Math.max(stateBytes, MAX_STATE_BYTES / 3)) parsed.pop();
+  while (parsed.calculatedSize > Math.max(stateBytes, MAX_STATE_BYTES / 4)) parsed.pop();
 }

@@ -19,11 +19,13 @@ const MAX_BATCH = 64;
  * used. On a busy machine every job takes long, and starting more sandboxes would only make it busier.
  */
 const SPREAD_EVERY_MS = 150;
+/** Reading a large value is slow in itself, and more sandboxes would only take more memory. Such a job gets this long. */
+const LARGE_JOB_MS = 1000;
 /** A scope counts as slow for this long after a slow job, and a tenant as present for this long after any job. */
 const SLOW_FOR_MS = 10_000;
 const PRESENT_FOR_MS = 2000;
 /** The bytes of large values that are on their way through a sandbox. Each takes about fifteen times its size meanwhile. */
-const LARGE_TEXTS: Shares = { total: 3 * MIB, kept: MIB, stuckMs: 1000 };
+const LARGE_TEXTS: Shares = { total: 3 * MIB, kept: MIB, stuckMs: 2000 };
 
 export type Outcome<Report> = { kind: "done"; report: Report; cpuMs: number } | Exclude<Death, { kind: "lost" }>;
 
@@ -158,7 +160,10 @@ export class SandboxPool {
       spreading = setTimeout(spread, SPREAD_EVERY_MS);
     };
     const orders = batch.map(({ order }) => order);
-    const replies = await sandbox.ask(orders, () => spreading ?? spread());
+    const isLarge = orders.some(({ texts }) => Object.values(texts).some(({ length }) => length > MIB));
+    const replies = await sandbox.ask(orders, () => {
+      spreading ??= setTimeout(spread, isLarge ? LARGE_JOB_MS : 0);
+    });
     clearTimeout(spreading);
     this.#slowJobs.delete(sandbox);
     this.#processes.giveBack(sandbox);

@@ -40,7 +40,7 @@ test.each([
   const { worker, mock, stall } = await setUp();
   await stall(tenants, count, call);
   const quiet = await worker.scope();
-  const { status, error } = await quiet.run([{ get: { ...call(`${mock.url}/whole`), timeout: { after: "PT5S" } } }]);
+  const { status, error } = await quiet.run([{ get: { ...call(`${mock.url}/whole`), timeout: { after: "PT2S" } } }]);
   expect(error ?? status).toBe("completed");
 });
 

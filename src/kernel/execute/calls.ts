@@ -1,19 +1,16 @@
 import { logProblem } from "../../base/log.ts";
 import { startSpan } from "../../base/telemetry.ts";
 import type { OutboundRequest, OutboundResult } from "../../engine/exchange.ts";
-import { MIB } from "../../language/sizes.ts";
 import type { Sending } from "../../outbound/http.ts";
 import { OwnWaits } from "../../outbound/own-waits.ts";
-import type { FairSlots, Shares } from "../../quota/fair-slots.ts";
+import type { FairSlots } from "../../quota/fair-slots.ts";
 import type { Clock } from "../../storage/clock.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { Answer, RequestLabel } from "../instance/answers.ts";
 import { isSameAttempt, labelOf } from "../instance/answers.ts";
 import type { Claim, Instance } from "../instance/record.ts";
+import { ResponseMemory } from "./large-responses.ts";
 import type { Passes } from "./passes.ts";
-
-/** The bytes of large responses that a worker holds, from their arrival until their commit. */
-export const LARGE_RESPONSES: Shares = { total: 24 * MIB, perTenant: 8 * MIB, kept: 12 * MIB, stuckMs: 1000 };
 
 interface Call {
   claim: Claim;
@@ -115,7 +112,9 @@ export class Calls {
     const call: Call = { claim, label, abort: new AbortController(), waits, excused: { committedMs: 0, offeredMs: 0 } };
     this.#calls.set(idOf(claim), call);
     const { signal } = call.abort;
-    const send = () => sender.send(this.#scope, need.request, { signal, waits, beforeLarge: this.#admitLarge(call) });
+    const memory = new ResponseMemory(this.#needs.largeResponses, this.#scope, signal);
+    const beforeLarge = (bytes: number) => waits.during(memory.reserve(bytes));
+    const send = () => sender.send(this.#scope, need.request, { signal, waits, beforeLarge });
     const failed = (error: unknown) =>
       void logProblem("call-failed", { scope: this.#scope, instance: instance.id }, error);
     void passes
@@ -124,19 +123,9 @@ export class Calls {
         span
           .setAttribute("weir.outcome", result?.kind === "response" ? result.status : (result?.cause ?? "none"))
           .end();
+        memory.keepOnly(result?.kind === "response" ? Buffer.byteLength(result.body, "base64") : 0);
         call.answer ??= { claim, label, result, isUnsent, atMs: clock.nowMs() };
         this.#onAnswer();
       });
-  }
-
-  /** A large response holds its bytes until the call is dropped. */
-  #admitLarge({ abort: { signal: dropped }, waits }: Call): Sending["beforeLarge"] {
-    let admitted: Promise<void> | undefined;
-    return (bytes) => {
-      admitted ??= waits
-        .during(this.#needs.largeResponses.acquire(this.#scope, dropped, bytes))
-        .then((release) => release && (dropped.aborted ? release() : dropped.addEventListener("abort", release)));
-      return admitted;
-    };
   }
 }
