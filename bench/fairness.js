@@ -31,9 +31,12 @@ const NEIGHBOURS = {
     const work = [{ pause: { wait: "PT0S", metadata: { until: ".at" } } }, { call: get(target) }];
     const scope = await weir.scope("flood", { work }, {});
     const used = async () => (await scope.call("GET", "/usage")).requests.used;
-    const atMs = Date.now() + 15_000;
-    await drive(14, FLOOD, () => scope.start("work", { input: { at: atMs / 1000 } }));
-    await sleep(atMs - Date.now() + 500);
+    const queue = (count, atMs) => drive(14, count, () => scope.start("work", { input: { at: atMs / 1000 } }));
+    // These never come due. They tell how long the flood takes to queue.
+    const { perSecond: startsPerSecond } = await queue(FLOOD / 10, Date.now() + 3_600_000);
+    const atMs = Date.now() + (1200 * FLOOD) / startsPerSecond;
+    await queue(FLOOD, atMs);
+    await sleep(Math.max(atMs - Date.now(), 0) + 500);
     const [before, fromMs] = [await used(), Date.now()];
     const figures = await measure();
     const [after, toMs] = [await used(), Date.now()];
