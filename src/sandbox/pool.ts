@@ -148,7 +148,7 @@ export class SandboxPool {
     for (const [other, owner] of this.#slowJobs) if (owner !== tenant) this.#processes.lower(other);
     this.#slowScopes.purgeStale();
     if (this.#slowScopes.size === 0) this.#processes.stopLowered();
-    const sandbox = this.#processes.take({ isLowered: isAside });
+    const sandbox = isAside ? this.#processes.takeLowered() : await this.#processes.take();
     if (sandbox === undefined) return void batch.map(({ settle }) => settle(undefined));
 
     let spreading: NodeJS.Timeout | undefined;

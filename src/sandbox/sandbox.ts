@@ -25,7 +25,8 @@ export class Sandbox<Sent extends object = Order> {
   isAlive = true;
   isLowered = false;
   readonly #child: ChildProcess;
-  readonly #ready: Promise<unknown>;
+  /** Resolves once it has started, or has died. */
+  readonly ready: Promise<unknown>;
   #death?: Death;
   #settle: (message: unknown) => void = () => undefined;
   #onSlow: () => void = () => undefined;
@@ -39,7 +40,7 @@ export class Sandbox<Sent extends object = Order> {
       serialization: "advanced",
       stdio: ["ignore", "pipe", "pipe", "ipc", "pipe"],
     });
-    this.#ready = this.#next();
+    this.ready = this.#next();
     const output = Promise.all([this.#child.stdout, this.#child.stderr].map((stream) => (stream ? text(stream) : "")));
     this.#child.stdio[SLOW_JOB_FD]?.on("data", () => this.#onSlow());
     this.#child.on("message", (message: string) => {
@@ -58,7 +59,7 @@ export class Sandbox<Sent extends object = Order> {
 
   /** Gives the replies by their order's index. An order with no reply must be sent again. */
   async ask(orders: Sent[], onSlow: () => void): Promise<Map<number, Reply<unknown> | Death>> {
-    await this.#ready;
+    await this.ready;
     this.#onSlow = onSlow;
     const next = this.#death ?? this.#next();
     // A sandbox that runs out of memory cannot say which order caused it, so that batch is sent again one at a time.
