@@ -63,10 +63,10 @@ export async function serveHost(builtIns: readonly BuiltIn[]): Promise<void> {
   warmUp(toolkit, meter);
   process.on("message", (orders: string) => {
     const replies = toJson(serveBatch(fromJson(orders), toolkit, meter));
-    process.send?.(
-      replies,
-      orders.length + replies.length > LARGE_MESSAGE ? () => setImmediate(limitGarbage) : undefined,
-    );
+    const isLarge = orders.length + replies.length > LARGE_MESSAGE;
+    process.send?.(replies, () => {
+      if (isLarge) setImmediate(limitGarbage);
+    });
   });
   process.send?.(toJson("ready"));
 }
