@@ -7,7 +7,7 @@ export const RETRIES = { count: 2, delayMs: 100, maxDelayMs: 500 };
 /** Azure throttles with 503 Server Busy, and with 500 Operation Timed Out. */
 const BUSY_STATUSES = [429, 500, 503];
 
-export function statusOf(error: unknown): number | undefined {
+function statusOf(error: unknown): number | undefined {
   return error instanceof Error && "statusCode" in error && typeof error.statusCode === "number"
     ? error.statusCode
     : undefined;
