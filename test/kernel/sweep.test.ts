@@ -70,7 +70,8 @@ test("a row beyond the horizon, in a minute that was listed, gets its message in
 
 test("a sweep that runs out of time is followed by one that begins with the scopes it left", async () => {
   const { addJob, sweepAfter } = setUp({ listingMs: 500 });
-  const scopes = Array.from({ length: 250 }, (_, index) => `s${index}`);
+  // A sweep has time to begin 90 scopes, and may have up to 40 more in hand. So one cannot list these, and two can.
+  const scopes = Array.from({ length: 170 }, (_, index) => `s${index}`);
   await Promise.all(scopes.map((scope) => addJob(scope, "a", 0)));
   const [first, second] = [await sweepAfter(MINUTE_MS), await sweepAfter(0)];
   expect(first.woken.length).toBeLessThan(scopes.length);
