@@ -33,7 +33,10 @@ const operate = async (scope, order) =>
   finished(scope, await scope.ok("POST", "/operations", { filter: {}, ...order }));
 const call = (mock) => `{send: {call: http, with: {method: get, endpoint: '${mock.url}'}}}`;
 
-/** A worker that stalls before it reads any but the newest so many of a scope's instances. */
+/**
+ * A worker that stalls before it reads any but the newest so many of a scope's instances. Another worker must have
+ * started them, or this one would not read them.
+ */
 function stallingWorker() {
   const [reached, released] = [signal(), signal()];
   let keys = [];
@@ -53,8 +56,8 @@ function stallingWorker() {
 
 test("the total is there at once, the figures move on the way, and what stops matching is counted", async () => {
   const { worker, reached, release, stallAfter } = stallingWorker();
-  const { scope } = await withInstances(worker, 45, "waiting");
-  const other = workerWith().inScope(scope.id);
+  const { scope: other } = await withInstances(workerWith(), 45, "waiting");
+  const scope = worker.inScope(other.id);
   await stallAfter(scope, 20);
   const started = await scope.ok("POST", "/operations", { action: "suspend", filter: { idPrefix: "i" } });
   expect(started).toMatchObject({ status: "running", total: 45, done: 0, remaining: 45 });
@@ -69,8 +72,8 @@ test("the total is there at once, the figures move on the way, and what stops ma
 
 test("once a cancellation is answered, even a worker that was in mid-batch commands nothing more", async () => {
   const { worker, reached, release, stallAfter } = stallingWorker();
-  const { scope } = await withInstances(worker, 45, "waiting");
-  const other = workerWith().inScope(scope.id);
+  const { scope: other } = await withInstances(workerWith(), 45, "waiting");
+  const scope = worker.inScope(other.id);
   await stallAfter(scope, 25);
   const { id } = await scope.ok("POST", "/operations", { action: "terminate", filter: {} });
   await reached;
