@@ -15,8 +15,12 @@ test("`validate` gives the file, line, column and source of each finding, and lo
     "bad.yaml": definition("do:\n  - a:\n      wait: soon").replaceAll("\n", "\r\n"),
     "latin.yaml": Buffer.from(definition("# café\ndo: []"), "latin1"),
     "warned.yaml": `\ufeff${definition("do: [{a: {try: [], catch: {retry: {}}}}]")}`,
-    "refuse.mjs":
-      "export const resolve = (name, context, next) => (/@azure/.test(name) ? Promise.reject(new Error(name)) : next(name, context));",
+    // A bundle names each module that it holds.
+    "refuse.mjs": `export async function load(url, context, next) {
+      const loaded = await next(url, context);
+      if ((url + loaded.source).includes("node_modules/@azure/")) throw new Error("It loads @azure");
+      return loaded;
+    }`,
   });
   const guarded = (...args) =>
     execute(process.execPath, ["--no-warnings", "--loader", "./refuse.mjs", MAIN, ...args], { cwd });
