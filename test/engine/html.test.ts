@@ -155,3 +155,10 @@ test("raw_html is published only where it has a meaning", () => {
     expect(problems(task)).toEqual([expect.stringContaining("raw_html works only in")]);
   expect(problems({ call: "email", with: mail })).toEqual([expect.stringContaining("text")]);
 });
+
+test.each([
+  [jq`map("<li>\(.)</li>") | join("")`, "<li>cut \ufffd</li>"],
+  [jq`"<p>\("<b>\(.[0])</b>" | raw_html)</p>"`, "<p><b>cut \ufffd</b></p>"],
+])("%s keeps its markup when the data holds half of an emoji", (source, expected) => {
+  expect(html(source, ["cut \ud83d"])).toBe(expected);
+});

@@ -5,13 +5,17 @@ import { MAX_HTML_LENGTH, withRawHtml } from "../../language/html.ts";
 import { joined } from "./escaping.ts";
 import { Origins } from "./origins.ts";
 
+/** The results of several runs must be equal, but only a run in real jq replaces half of a surrogate pair. */
+const wellFormed = (result: Evaluation): Evaluation =>
+  result.ok && typeof result.value === "string" ? { ok: true, value: result.value.toWellFormed() } : result;
+
 export function evaluateHtml(source: string, jq: (source: string) => Evaluation): Evaluation {
-  const plain = jq(withRawHtml(source));
+  const plain = wellFormed(jq(withRawHtml(source)));
   if (!plain.ok || typeof plain.value !== "string") return plain;
   if (plain.value.length > MAX_HTML_LENGTH)
     return { ok: false, message: `The HTML is longer than ${MAX_HTML_LENGTH} characters.` };
   const origins = new Origins(source, plain.value, (marked): Json | undefined => {
-    const result = jq(marked);
+    const result = wellFormed(jq(marked));
     return result.ok ? result.value : undefined;
   });
   // Most other literals are there to be compared, which makes them slow to follow, and read the same as data does.
