@@ -110,6 +110,15 @@ test("two slices of one list compare as they do in jq", () => {
     expect(evaluator.jq(text, [1, 2], binding()), text).toEqual(real.evaluate(text, [1, 2], binding()));
 });
 
+test.each([
+  'def format($n): ($n | tostring) + " EUR"; "Total: \\(format(1))"',
+  "def error: 7; label $a | label $b | 1, break $a",
+  "def _plus(a; b): 7; . + 1",
+  "def f($a; a): [$a, a]; f(1; 2)",
+])("the names in %s mean what they do in jq", (text) => {
+  expect(evaluator.jq(text, 1, binding())).toEqual(real.evaluate(text, 1, binding()));
+});
+
 test.each(["$v.a = 1", "del($v.a)", "def f: $v.a; path(f)", "def f(g): path(g); f($v.a)"])(
   "the error of %s shows all of the variable",
   (text) => expect(sparing.evaluate(text, {}, binding({ a: 1, b: 2 })).message).toContain('{"a":1,"b":2}'),

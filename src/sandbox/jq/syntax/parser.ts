@@ -36,6 +36,10 @@ export function expression(tokens: Tokens, level = 0): Node {
   return node;
 }
 
+/** Real jq turns syntax such as `"\(.)"`, `break` and `+` into calls of these, so defining one changes that syntax. */
+const BEHIND_SYNTAX =
+  /^(?:format\/1|error\/0|_(?:plus|minus|negate|multiply|divide|mod|(?:not)?equal|(?:less|greater)(?:eq)?|assign|modify)\/\d)$/;
+
 function definition(tokens: Tokens): Node {
   const name = tokens.need(NAME);
   const written: string[] = [];
@@ -58,7 +62,11 @@ function definition(tokens: Tokens): Node {
       queryUpTo(tokens, ";"),
     );
   const parameters = written.map((each) => `${each.replace("$", "")}/0`);
-  return { kind: "def", name: `${name}/${parameters.length}`, parameters, body, rest: query(tokens) };
+  const signature = `${name}/${parameters.length}`;
+  if ([signature, ...parameters].some((each) => BEHIND_SYNTAX.test(each))) askJq();
+  // Real jq keeps the two parameters of `def f($a; a)` apart.
+  if (new Set(parameters).size < parameters.length) askJq();
+  return { kind: "def", name: signature, parameters, body, rest: query(tokens) };
 }
 
 /** What can stand between commas. One that binds a name takes in all that follows it. */
