@@ -62,7 +62,8 @@ export class SandboxPool {
   readonly #slowScopes = new LRUCache<string, true>({ max: 1000, ttl: SLOW_FOR_MS });
   /** The sandboxes that are running a slow job now, each with its tenant. */
   readonly #slowJobs = new Map<Sandbox, string>();
-  readonly #largeTexts = new FairSlots(LARGE_TEXTS);
+  /** One huge value can fill a whole pool, and hold it through a slow job. So those have a pool of their own. */
+  readonly #texts = { large: new FairSlots(LARGE_TEXTS), huge: new FairSlots(LARGE_TEXTS) };
   readonly #seen = new Sightings();
   readonly #lines = new Map<string, Line>();
   #isClosed = false;
@@ -94,7 +95,7 @@ export class SandboxPool {
         if (tries >= MAX_TRIES && !this.#isClosed) throw new Error(`The sandbox failed: ${toJson(reply)}`);
         if (reply.kind === "lost") continue;
         const bytes = bytesNamed(job, reply.hashes);
-        if (bytes > 0) release ??= await this.#largeTexts.acquire(scope, undefined, bytes);
+        if (bytes > 0) release ??= await this.#texts[bytes > MIB ? "huge" : "large"].acquire(scope, undefined, bytes);
         await Promise.all(reply.hashes.map(async (hash) => Object.assign(texts, { [hash]: await loadText(hash) })));
       }
     } finally {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { getPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { SandboxPool } from "../../src/sandbox/pool.ts";
 import { useService } from "../support/service.js";
 
@@ -33,4 +33,21 @@ test("two tenants' runaway steps leave a sandbox for a third, and get a lower pr
     expect(sandboxesOf(process.pid).filter((pid) => getPriority(Number(pid)) > getPriority())).toHaveLength(2);
   pool.close();
   expect(await Promise.all(spinning)).toEqual(Array(4).fill("stopped"));
+});
+
+test("a huge value that is held up does not hold up another tenant's large ones", async () => {
+  const pool = new SandboxPool();
+  onTestFinished(() => pool.close());
+  const source = "{document: {dsl: 1.0.0, namespace: a, name: a, version: 1.0.0}, do: [{one: {set: {n: 1}}}]}";
+  const { report } = await pool.run("a", { kind: "read", source }, 10_000);
+  const run = (scope, bytes, load) => {
+    const state = { input: { hash: scope, bytes } };
+    const job = { kind: "slice", definition: "one", state, bookmarks: [], inputs: [], situation, budgetMs: 100 };
+    return pool.run(scope, job, 10_000, async (hash) => (hash === "one" ? report.json : load()));
+  };
+  await new Promise((asked) => run("a", 4_000_000, () => new Promise(asked)));
+  // With no timers, nothing is served for having waited long.
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  expect((await run("b", 20_002, () => `"${"b".repeat(20_000)}"`)).report.ending.kind).toBe("completed");
 });
