@@ -3,6 +3,7 @@ import { inflateRawSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connectedScope, SECRET, useOffice } from "../support/connections.js";
 import { appCertificate } from "../support/microsoft365.js";
+import { rowWritten } from "../support/rows.js";
 import { useAzurite } from "../support/storage.js";
 import { mockForTest, skippingAhead, workerForTest } from "../support/workers.js";
 
@@ -40,6 +41,25 @@ test("a token that was on its way during a rotation is not taken for the new cre
   await scope.run([{ read: app.read }]);
   await scope.run([{ read: app.read }]);
   expect([...new Set(mock.requests.flatMap(({ headers }) => headers.authorization ?? []))]).toEqual(["Bearer of-new"]);
+});
+
+test("a sign-in uses a new credential from its commit on, since a worker may know its revision by then", async () => {
+  const [mock, app] = [await mockForTest(), office.newApp()];
+  const settings = (clientSecret) => ({ ...app.place, loginUrl: mock.url, graphUrl: mock.url, clientSecret });
+  const scope = await connectedScope(newWorker(), settings("old"));
+  mock.on("*", () => ({ status: 400 }));
+  await scope.publish([{ read: app.read }]);
+  const signIn = () => scope.ok("POST", "/workflows/test/instances", {}, { prefer: "wait=50" });
+  const intercept = async (name, args, proceed) => {
+    const result = await proceed();
+    if (rowWritten(name, args, "credential|")) await signIn();
+    return result;
+  };
+  const other = newWorker({ intercept }).inScope(scope.id);
+  await other.ok("GET", "/connections");
+  await signIn();
+  await other.ok("PUT", "/connections/office", settings("new"));
+  expect(mock.requests.map(({ text }) => new URLSearchParams(text).get("client_secret"))).toEqual(["old", "new"]);
 });
 
 test("an instance whose connection is deleted while it is held back sends nothing, and can be retried", async () => {

@@ -7,12 +7,14 @@ import type { ScopeId } from "../../storage/store.ts";
 import { mayUse, readAlong, type Seeker } from "../../tenancy/inheritance.ts";
 import { lineageOf } from "../../tenancy/scope-record.ts";
 
-/** By the connection's name: its settings as they were given. Only a token request reads them. */
+/**
+ * By the connection's name: its settings as they were given. Only a token request reads them. They are not leased, since
+ * a worker that has seen a new revision would then cache the old credential's token under it.
+ */
 export const credentialRow: RowType<z.infer<typeof jsonObject>> = {
   prefix: "credential",
   schema: jsonObject,
   isSealed: () => true,
-  isLeased: true,
 };
 
 const entry = z.object({
