@@ -81,6 +81,7 @@ export class RowStore {
   readonly #needs: Needs;
   readonly #reads = new LeasedReads();
   readonly #lastWritten = new LastWritten();
+  readonly #guesses = new WeakSet<object>();
 
   constructor(needs: Needs) {
     this.#needs = needs;
@@ -102,9 +103,11 @@ export class RowStore {
   }
 
   /** The row as this worker last wrote it, with no call to storage. Only a commit that lands on it shows that it is right. */
-  guess<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T>> | undefined {
+  async guess<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
     const row = this.#lastWritten.guess(partition, rowKey(type, id));
-    return row && this.#decode(partition, type, row);
+    const stored = row && (await this.#decode(partition, type, row));
+    if (stored) this.#guesses.add(stored);
+    return stored;
   }
 
   /** As fresh as `read`, for rows that many requests ask for at once. The value is shared, so it must not be changed. */
@@ -141,6 +144,11 @@ export class RowStore {
     const writes = await writesFor(codec, partition, [head, ...(options.also ?? [])]);
     const blobs = [...(options.blobs ?? []), ...writes.blobs];
     if (blobs.length === 0) return this.#commit(partition, head, writes, options);
+    // A guessed row may have been purged long ago, and then nothing would delete these blobs.
+    if (head.before && this.#guesses.has(head.before)) {
+      const current = await this.read(partition, head.type, head.id);
+      if (current?.etag !== head.before.etag) return { kind: "conflict", current };
+    }
 
     const storeAndCommit = async () => {
       await Promise.all(blobs.map((blob) => codec.putBlob(blob)));

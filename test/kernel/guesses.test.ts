@@ -78,3 +78,12 @@ test("calls share the reads of a secret, and a change made elsewhere holds at on
   await run(1);
   expect(sent).toEqual([...Array(40).fill("the first value"), "the second value"]);
 });
+
+test("a wrong guess stores no blob, since the instance may have been cleaned up", async () => {
+  const { count, scope, elsewhere } = await twoWorkers();
+  const instance = await scope.start();
+  await elsewhere.command(instance, "cancel");
+  const event = { specversion: "1.0", id: "late", source: "test", type: "late", data: "x".repeat(20_000) };
+  expect((await scope.call("POST", `/instances/${instance.id}/events`, event)).status).toBe(409);
+  expect(count("putBlob")).toBe(0);
+});
