@@ -38,9 +38,14 @@ export class SharedDeliveries {
     while (line.length > 0) {
       const taken = line.splice(0);
       const delivered = this.#deliver(scope, id, (draft) => {
-        // More may have come while this waited for the instance.
-        taken.push(...line.splice(0));
+        const { inbox } = draft.instance;
         for (const { give } of taken) give(draft);
+        // Those that came meanwhile may be newer than this snapshot. They join only if there will be a commit, whose
+        // ETag shows that it was still the latest.
+        if (draft.instance.inbox === inbox) return;
+        const late = line.splice(0);
+        taken.push(...late);
+        for (const { give } of late) give(draft);
       });
       // Each sender gets the failure.
       const pauseMs = await delivered.then(gatheringMs, () => 0);
