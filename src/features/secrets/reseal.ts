@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { allEnded } from "../../base/promises.ts";
+import { inLanes } from "../../base/promises.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { paged, pageOf, pageQuery } from "../../http/paging.ts";
 import { keyRoute } from "../../http/route.ts";
@@ -8,6 +8,9 @@ import type { ScopeId } from "../../storage/store.ts";
 import type { Scopes } from "../../tenancy/scopes.ts";
 import type { ServiceFeature } from "../feature.ts";
 import { secretRow } from "./rows.ts";
+
+/** Each change to a leased row waits a moment, so many go together. But a scope may have any number of files. */
+const ROWS_AT_ONCE = 32;
 
 export interface ResealNeeds {
   rows: RowStore;
@@ -23,7 +26,7 @@ async function resealScope({ rows, features }: ResealNeeds, scope: ScopeId): Pro
   for (const type of features.flatMap(({ lastingSealedRows = [] }) => lastingSealedRows)) {
     // The range of a listing leaves out the empty id, which a type with only one row uses.
     const ids = ["", ...(await rows.list(scope, type, { limit: Number.POSITIVE_INFINITY })).map(({ id }) => id)];
-    await allEnded(ids.map((id) => rows.update(scope, type, id, (value) => structuredClone(value))));
+    await inLanes(ROWS_AT_ONCE, ids, (id) => rows.update(scope, type, id, (value) => structuredClone(value)));
     if (type === secretRow) count = ids.length - 1;
   }
   return count;
