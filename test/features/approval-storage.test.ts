@@ -128,6 +128,19 @@ test.each(["resume", "cancel"])("a damaged journal quarantines its instance, whi
   await expectCleanedUp();
 });
 
+test("a closed approval that cannot be read does not hold up its instance's clean-up", async () => {
+  const { worker, scope, stored } = await setUp();
+  const asked = await ask(scope, { assignees: "p0" });
+  await asked.answer("p0");
+  await scope.until(asked.instance, "completed");
+  const [key] = await stored.keys("closed|");
+  await stored.put(key, { body: bodyOf("damaged") });
+  const isPurged = async () => (await stored.read(`instance|${asked.instance.id}`)).isPurged;
+  await skippingAhead(worker, "P61D", isPurged).toBe(true);
+  expect(await stored.keys("closed|")).toEqual([]);
+  expect(await scope.all("/approvals?assignee=p0")).toEqual([]);
+});
+
 test("approvals that format 3 stored, large or closed, are found and go on", async () => {
   const { scope, stored, expectCleanedUp } = await setUp();
   const put = (key, value, tags) =>

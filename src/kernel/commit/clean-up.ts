@@ -1,6 +1,7 @@
 import { DAY_MS } from "../../quota/window.ts";
+import { Superseded } from "../../storage/codec.ts";
 import { purgePage } from "../../storage/purge.ts";
-import type { CommitOptions } from "../../storage/row-store.ts";
+import { type CommitOptions, Unreadable } from "../../storage/row-store.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { keysUnder, rowKey } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
@@ -9,6 +10,7 @@ import type { Feature } from "../feature/feature.ts";
 import { historyRow } from "../instance/history.ts";
 import { hasUpkeep } from "../instance/next-work.ts";
 import type { Instance, Tombstone } from "../instance/record.ts";
+import { unlessUnreadable } from "./index/earlier.ts";
 import type { Snapshot } from "./rows.ts";
 import { instanceFolder, receiptRow } from "./rows.ts";
 
@@ -71,8 +73,25 @@ export class CleanUp {
   /** Only a row's value tells which index rows it has, so each is read, and deleted in a commit of its own. */
   async #purgeWithIndexes(scope: ScopeId, type: RowType<unknown>, id: string): Promise<boolean> {
     const { rows } = this.#needs;
-    const page = await rows.list(scope, type, { under: `${id}|`, limit: INDEXED_ROWS_AT_ONCE });
-    for (const before of page) await rows.commitIfUnchanged(scope, { type, id: before.id, before });
-    return page.length < INDEXED_ROWS_AT_ONCE;
+    try {
+      const page = await rows.list(scope, type, { under: `${id}|`, limit: INDEXED_ROWS_AT_ONCE });
+      for (const before of page) await rows.commitIfUnchanged(scope, { type, id: before.id, before });
+      return page.length < INDEXED_ROWS_AT_ONCE;
+    } catch (error) {
+      if (!(error instanceof Unreadable || error instanceof Superseded)) throw error;
+      await this.#purgeUnreadable(scope, type, id);
+      return false;
+    }
+  }
+
+  /** A row that is damaged, or sealed with a lost key, must not keep the rest of the instance. Its index rows stay. */
+  async #purgeUnreadable(scope: ScopeId, type: RowType<unknown>, id: string): Promise<void> {
+    const { rows, store } = this.#needs;
+    const range = keysUnder(rowKey(type, `${id}|`));
+    const unreadable = new Set<string>();
+    for (const { key } of await store.list(scope, { ...range, limit: INDEXED_ROWS_AT_ONCE }))
+      if (!(await rows.read(scope, type, key.slice(type.prefix.length + 1)).catch(unlessUnreadable)))
+        unreadable.add(key);
+    await purgePage(store, scope, range, undefined, (key) => !unreadable.has(key));
   }
 }
