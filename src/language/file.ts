@@ -9,7 +9,8 @@ export const MAX_PARTS = 1000;
 
 /** The prefix lets the host find the files in a JSON text without parsing it. */
 export const FILE_ID_PREFIX = "weir-file-";
-const FILE_ID = new RegExp(`${FILE_ID_PREFIX}[0-9a-f]{32}`, "g");
+const FILE_ID_DIGITS = 32;
+const FILE_ID = new RegExp(`${FILE_ID_PREFIX}[0-9a-f]{${FILE_ID_DIGITS}}`, "g");
 
 export const fileId = z.string().regex(new RegExp(`^${FILE_ID.source}$`), "Expected the id of a file.");
 
@@ -28,3 +29,9 @@ export function asFile(value: unknown): StoredFile | undefined {
 }
 
 export const fileIdsIn = (text: string): string[] => (text.includes(FILE_ID_PREFIX) && text.match(FILE_ID)) || [];
+
+/** Whether a file's id has characters on both sides of this place in the text. */
+export function cutsFileId(text: string, at: number): boolean {
+  const reach = FILE_ID_PREFIX.length + FILE_ID_DIGITS - 1;
+  return fileIdsIn(text.slice(Math.max(at - reach, 0), at + reach)).length > 0;
+}

@@ -1,6 +1,7 @@
 // A large value that grows is stored in pieces, so that a commit writes only what is new. For example,
 // `{"n": 1, "list": [a, b, c, d]}` can be the outline `{"n": 1, "list": [d]}`, with `[a, b]` and `[c]` to go before `[d]`.
 import { isObject, type Json, type JsonObject, own } from "../base/json.ts";
+import { cutsFileId } from "../language/file.ts";
 import type { Kept, Outlined, Packed } from "./protocol.ts";
 
 /** What can be cut into pieces. An object is a sequence of fields. */
@@ -58,14 +59,16 @@ export class Cutter {
     this.#members = isObject(whole) ? Object.entries(whole) : whole;
   }
 
-  /** Cuts the piece off, if it comes next. */
+  /** Cuts the piece off, if it comes next. The host searches each piece for files by itself, so no id is cut in two. */
   take(piece: Json): boolean {
     const [members, offset] = [this.#members, this.#cuts.at(-1) ?? 0];
     if (typeof piece !== typeof members || isObject(piece) !== isObject(this.#whole)) return false;
     const wanted = isObject(piece) ? Object.entries(piece) : (piece as string | Json[]);
     const end = offset + wanted.length;
     const isNext =
-      typeof members === "string" ? members.slice(offset, end) === wanted : standsAt(members, offset, wanted as Json[]);
+      typeof members === "string"
+        ? members.slice(offset, end) === wanted && !cutsFileId(members, end)
+        : standsAt(members, offset, wanted as Json[]);
     if (isNext) this.#cuts.push(end);
     return isNext;
   }

@@ -5,6 +5,8 @@ import { newMachine } from "../../src/engine/machine.ts";
 import { measure } from "../../src/engine/measuring.ts";
 import { gather, gathered } from "../../src/engine/tasks/gather.ts";
 import { excerpt, itemsOf } from "../../src/kernel/commit/excerpts.ts";
+import { largeTextsOf } from "../../src/kernel/commit/large-values.ts";
+import { fileIdsIn } from "../../src/language/file.ts";
 import { Packer } from "../../src/sandbox/packing.ts";
 import { assemble, partsOf } from "../../src/sandbox/pieces.ts";
 import { bytesOf } from "../../src/sandbox/protocol.ts";
@@ -43,6 +45,8 @@ function storedContext(first) {
       context.written += toJson(stored).length + sum(parts.map(({ hash, bytes }) => (hash in texts ? 0 : bytes)));
       texts = Object.fromEntries(parts.map(({ hash }) => [hash, texts[hash] ?? packer.made[hash]]));
     },
+    partTexts: () => partsOf(stored.values[0]).map((part) => part.json ?? texts[part.hash]),
+    searched: () => largeTextsOf({ machine: stored, inbox: [] }, async (hash) => texts[hash]),
     get text() {
       const [value] = stored.values;
       const read = (part) => fromJson(part.json ?? texts[part.hash]);
@@ -101,6 +105,25 @@ test.for(["list", "text", "object", "copied"])(
     expect(many / few).toBeLessThan(13);
   },
 );
+
+function addedInHalves(word) {
+  const context = storedContext(EMPTY);
+  for (const half of [padding(0, 20_000) + word.slice(0, 15), word.slice(15)])
+    context.change((value) => CHANGES.text(value, half));
+  return context;
+}
+
+test("no cut between pieces hides a file's id", () => {
+  const id = `weir-file-${"a".repeat(32)}`;
+  expect(addedInHalves(id).partTexts().flatMap(fileIdsIn)).toEqual([id]);
+});
+
+test("a token that spans two pieces is found, and so stays masked", async () => {
+  const token = "a token that is cut in two";
+  const context = addedInHalves(token);
+  expect(context.partTexts().some((text) => text.includes(token))).toBe(false);
+  expect((await context.searched()).some((text) => text.includes(token))).toBe(true);
+});
 
 test("excerpts make up their items again, and stay short", () => {
   const edit = fc.tuple(fc.nat(), fc.nat(40), fc.nat(60));

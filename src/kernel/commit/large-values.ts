@@ -1,4 +1,7 @@
 // A value over 16 KiB is kept in a blob, which is written once and named in the snapshot by the value's hash.
+import { fromJson, toJson } from "../../base/json.ts";
+import { assemble } from "../../sandbox/pieces.ts";
+import type { Packed } from "../../sandbox/protocol.ts";
 import type { Codec, NewBlob } from "../../storage/codec.ts";
 import { newBlobName } from "../../storage/codec.ts";
 import type { Draft } from "../instance/draft.ts";
@@ -6,10 +9,19 @@ import { settle } from "../instance/next-work.ts";
 import type { Instance } from "../instance/record.ts";
 import { instanceFolder, largeValuesOf } from "./rows.ts";
 
-export const largeValueHashes = (instance: Instance) => [...largeValuesOf(instance).keys()];
+const largeValueHashes = (instance: Instance) => [...largeValuesOf(instance).keys()];
 
 export function readLargeValue(codec: Codec, { blobs }: Instance, hash: string): Promise<string> {
   return codec.readBlob(blobs[hash] ?? hash);
+}
+
+/** Texts in which to search all the large values. Pieces are also given joined, since a match may span two of them. */
+export async function largeTextsOf(instance: Instance, textOf: (hash: string) => Promise<string>): Promise<string[]> {
+  const reads = largeValueHashes(instance).map(async (hash) => [hash, await textOf(hash)] as const);
+  const texts = new Map(await Promise.all(reads));
+  const read = (part: Packed) => fromJson("json" in part ? part.json : (texts.get(part.hash) ?? "null"));
+  const joined = instance.machine?.values.flatMap((value) => ("outline" in value ? toJson(assemble(value, read)) : []));
+  return [...texts.values(), ...(joined ?? [])];
 }
 
 /** Names a blob for each new large value. Gives those to write before the commit, and those to delete after it. */

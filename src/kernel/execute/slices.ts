@@ -5,7 +5,7 @@ import type { SandboxPool } from "../../sandbox/pool.ts";
 import type { SliceJob, SliceReport } from "../../sandbox/protocol.ts";
 import type { Codec } from "../../storage/codec.ts";
 import type { DefinitionSource } from "../commit/definitions.ts";
-import { largeValueHashes, readLargeValue } from "../commit/large-values.ts";
+import { largeTextsOf, readLargeValue } from "../commit/large-values.ts";
 import type { Feature, SituationPart } from "../feature/feature.ts";
 import type { Draft } from "../instance/draft.ts";
 import { extendTimeouts } from "../instance/holds.ts";
@@ -131,9 +131,6 @@ export class Slices {
     adoptSlice(draft, report);
     for (const feature of this.#needs.features) if (feature.afterSlice) await feature.afterSlice(draft, report);
     if (hasTokensToPrune(draft.instance))
-      pruneTokens(
-        draft,
-        await Promise.all(largeValueHashes(draft.instance).map((hash) => textOf(this.#needs, draft, hash))),
-      );
+      pruneTokens(draft, await largeTextsOf(draft.instance, (hash) => textOf(this.#needs, draft, hash)));
   }
 }
