@@ -59,7 +59,9 @@ test("a sign-in uses a new credential from its commit on, since a worker may kno
   await other.ok("GET", "/connections");
   await signIn();
   await other.ok("PUT", "/connections/office", settings("new"));
-  expect(mock.requests.map(({ text }) => new URLSearchParams(text).get("client_secret"))).toEqual(["old", "new"]);
+  // An instance that sees the revision change between two slices signs in once more.
+  const [before, ...after] = mock.requests.map(({ text }) => new URLSearchParams(text).get("client_secret"));
+  expect([before, ...new Set(after)]).toEqual(["old", "new"]);
 });
 
 test("an instance whose connection is deleted while it is held back sends nothing, and can be retried", async () => {
