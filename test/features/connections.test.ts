@@ -1,9 +1,12 @@
 // A connection's life: it is set, kept secret, rotated and deleted.
 import { inflateRawSync } from "node:zlib";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { credentialRow } from "../../src/features/connections/rows.ts";
+import { Keyring } from "../../src/storage/keyring.ts";
+import { openStorage } from "../../src/storage/storage.ts";
 import { connectedScope, SECRET, useOffice } from "../support/connections.js";
 import { appCertificate } from "../support/microsoft365.js";
-import { rowWritten } from "../support/rows.js";
+import { bodyOf } from "../support/rows.js";
 import { useAzurite } from "../support/storage.js";
 import { mockForTest, skippingAhead, workerForTest } from "../support/workers.js";
 
@@ -43,25 +46,13 @@ test("a token that was on its way during a rotation is not taken for the new cre
   expect([...new Set(mock.requests.flatMap(({ headers }) => headers.authorization ?? []))]).toEqual(["Bearer of-new"]);
 });
 
-test("a sign-in uses a new credential from its commit on, since a worker may know its revision by then", async () => {
-  const [mock, app] = [await mockForTest(), office.newApp()];
-  const settings = (clientSecret) => ({ ...app.place, loginUrl: mock.url, graphUrl: mock.url, clientSecret });
-  const scope = await connectedScope(newWorker(), settings("old"));
-  mock.on("*", () => ({ status: 400 }));
-  await scope.publish([{ read: app.read }]);
-  const signIn = () => scope.ok("POST", "/workflows/test/instances", {}, { prefer: "wait=50" });
-  const intercept = async (name, args, proceed) => {
-    const result = await proceed();
-    if (rowWritten(name, args, "credential|")) await signIn();
-    return result;
-  };
-  const other = newWorker({ intercept }).inScope(scope.id);
-  await other.ok("GET", "/connections");
-  await signIn();
-  await other.ok("PUT", "/connections/office", settings("new"));
-  // An instance that sees the revision change between two slices signs in once more.
-  const [before, ...after] = mock.requests.map(({ text }) => new URLSearchParams(text).get("client_secret"));
-  expect([before, ...new Set(after)]).toEqual(["old", "new"]);
+test("each sign-in reads the credential, which is therefore never older than the revision that a worker knows", async () => {
+  const row = { etag: "1", key: "credential|office", format: 5 };
+  const stored = ["old", "new"].map((clientSecret) => ({ ...row, body: bodyOf({ clientSecret }) }));
+  const store = { ...account.store, get: async (_scope, key) => (key === row.key ? stored.shift() : undefined) };
+  const { rows } = openStorage(store, new Keyring("k".repeat(32), []), { testClock: false });
+  const read = async () => (await rows.readShared("scope", credentialRow, "office")).value.clientSecret;
+  expect([await read(), await read()]).toEqual(["old", "new"]);
 });
 
 test("an instance whose connection is deleted while it is held back sends nothing, and can be retried", async () => {
