@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { folderWith, weirCommand } from "../support/cli.js";
 import { definition } from "../support/definition.js";
 import { useService } from "../support/service.js";
+import { skippingAhead } from "../support/workers.js";
 
 const { weir } = useService();
 const pause = (name, more = "") => `{${name}: {wait: P100D${more}}}`;
@@ -96,23 +97,30 @@ test("a retry on another version runs the mended task with the reshaped context"
 test("a costly move pauses at half of the scope's CPU, and the scope's instances still run", async () => {
   const scope = await weir.scope({ stepCpuMs: 60_000 });
   await scope.publish(FIRST);
-  await Promise.all(Array.from({ length: 25 }, () => waiting(scope)));
+  await Promise.all(Array.from({ length: 180 }, () => waiting(scope)));
   await scope.publish(FIRST, { version: "2.0.0" });
   const order = { version: "2.0.0", context: "{sum: ([range(20000)] | sort | add)}" };
-  // The limit is set from what the moves cost on this machine. The first batch of 20 takes between half and all of it.
-  await operate(scope, { ...order, dryRun: true });
+  const usedMs = async () => (await scope.usage()).cpu.usedMs;
+  // The limit is set from what the moves cost on this machine. Half of it is about three of the nine batches, so the
+  // machine may become twice as fast or as slow.
   await weir.advance("PT2M");
   await operate(scope, { ...order, dryRun: true });
-  await scope.limit({ scopeCpuMsPerMinute: Math.round((await scope.usage()).cpu.usedMs * 1.15) });
+  const limitMs = Math.round((await usedMs()) * 0.6);
+  await scope.limit({ scopeCpuMsPerMinute: limitMs });
   await weir.advance("PT2M");
 
   const { id } = await scope.ok("POST", "/operations", { action: "migrate", filter: {}, ...order });
   const read = () => scope.ok("GET", `/operations/${id}`);
-  await expect.poll(read).toMatchObject({ done: 20 });
-  expect((await scope.run("do: [{nap: {wait: PT1S}}]")).status).toBe("completed");
-  expect(await read()).toMatchObject({ status: "running", done: 20 });
-  await weir.advance("PT2M");
-  await expect.poll(read).toMatchObject({ status: "completed", done: 25 });
+  async function movedDuringARun() {
+    const before = await read();
+    expect((await scope.run("do: [{nap: {wait: PT1S}}]")).status).toBe("completed");
+    return (await read()).done - before.done;
+  }
+  await expect.poll(usedMs).toBeGreaterThanOrEqual(limitMs / 2);
+  await expect.poll(movedDuringARun).toBe(0);
+  expect((await read()).status).toBe("running");
+  expect(await usedMs()).toBeLessThan(limitMs);
+  await skippingAhead(weir, "PT2M", read).toMatchObject({ status: "completed", done: 180 });
 });
 
 test.for(["migrate", "retry"])("a dry run of %s names the tasks that the move would pass over", async (action) => {
