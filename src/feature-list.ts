@@ -102,15 +102,15 @@ export function listFeatures({
   const moveJobs = new MeteredJobs({ ledgers, clock, sandboxes }, { name: "(migrations)", atOnce: 16 });
 
   const { countRecursion, ...chaining } = chains({ rows, clock });
-  const { guardStart, ...echoGuarding } = echoLoops({ rows, clock, instances, neverPauses });
-  const { startOnEvent, ...triggering } = triggers({
+  const { startGuard, ...echoGuarding } = echoLoops({ rows, clock, instances, neverPauses });
+  const { startOnEvent, startWithEvent, ...triggering } = triggers({
     rows,
     clock,
     instances,
     executor,
     filterJobs,
     countRecursion,
-    guardStart,
+    startGuard,
   });
   const { intake, scopeEvents, ...eventing } = events({
     rows,
@@ -122,6 +122,7 @@ export function listFeatures({
     workflows,
     filterJobs,
     startOnEvent,
+    startWithEvent,
     room: kernel.room,
   });
   const { migrateDraft, ...migrating } = migration({

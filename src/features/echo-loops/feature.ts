@@ -7,7 +7,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { ServiceFeature } from "../feature.ts";
 import { ADVANCE_QUEUE } from "../triggers/feature.ts";
-import type { GuardStart } from "../triggers/start-on-event.ts";
+import type { StartGuard } from "../triggers/planned-start.ts";
 import { guardingStarts } from "./guard.ts";
 import { streakRow } from "./rows.ts";
 import { echoFields, noteUpdates, updateIndexOf, updateRows } from "./watch.ts";
@@ -19,6 +19,8 @@ interface Needs extends Pick<Storage, "rows" | "clock">, Pick<Kernel, "instances
   neverPauses?: boolean;
 }
 
+const NO_GUARD: StartGuard = { judge: async () => ({}), glance: async () => ({}) };
+
 const streakIdOf = ({ workflow, subject = "" }: Instance) => subjectId(workflow.name, subject);
 
 function delayedUntilMs(instance: Instance): number | undefined {
@@ -29,9 +31,8 @@ function delayedUntilMs(instance: Instance): number | undefined {
 /** Stops a workflow that its own updates start again and again. */
 export function echoLoops(needs: Needs) {
   const { rows, neverPauses } = needs;
-  const guardStart: GuardStart = neverPauses ? async () => ({}) : guardingStarts(needs);
   return {
-    guardStart,
+    startGuard: neverPauses ? NO_GUARD : guardingStarts(needs),
     fields: echoFields.shape,
     index: updateIndexOf,
     indexRows: updateRows,
@@ -63,5 +64,5 @@ export function echoLoops(needs: Needs) {
       queueForSubject(draft);
       draft.enqueueEffect(ADVANCE_QUEUE);
     },
-  } satisfies ServiceFeature & { guardStart: GuardStart };
+  } satisfies ServiceFeature & { startGuard: StartGuard };
 }

@@ -10,10 +10,11 @@ import { isAboutChange } from "../../language/updates.ts";
 import { MINUTE_MS } from "../../quota/window.ts";
 import type { RowStore } from "../../storage/row-store.ts";
 import type { ScopeId } from "../../storage/store.ts";
-import type { GuardStart, ProposedStart, StartTerms } from "../triggers/start-on-event.ts";
+import type { ProposedStart, StartGuard, StartTerms } from "../triggers/planned-start.ts";
 import { streakRow } from "./rows.ts";
-import { type Judgement, judge } from "./streak.ts";
-import { echoFields, findLastUpdate } from "./watch.ts";
+import { type Judgement, judge, type Update } from "./streak.ts";
+import { Updates } from "./updates.ts";
+import { echoFields } from "./watch.ts";
 
 /** For this long after a pause, the starts that it held back may still be running one after the other. */
 const CATCH_UP_MS = 5 * MINUTE_MS;
@@ -37,12 +38,15 @@ async function holderOf({ rows, instances }: Needs, scope: ScopeId, subject: str
   return { delayedUntilMs: echoFields.of(holder).delay?.untilMs ?? Number.NEGATIVE_INFINITY };
 }
 
-async function rule(needs: Needs & { lock: KeyedLock }, scope: ScopeId, start: ProposedStart): Promise<Ruling> {
+async function rule(
+  needs: Needs & { lock: KeyedLock },
+  scope: ScopeId,
+  start: ProposedStart,
+  last: Update,
+): Promise<Ruling> {
   const { rows, lock } = needs;
   const { atMs, perSubject } = start;
   const subject = subjectId(start.workflow, start.subject);
-  const last = await findLastUpdate(rows, scope, subject, atMs + CLOCK_SLACK_MS);
-  if (last === undefined) return {};
   // An event that is skipped is no round. But one that only a delay would cause to be skipped must queue instead.
   const holder = perSubject === "skip" ? await holderOf(needs, scope, subject) : undefined;
   if (holder && atMs > holder.delayedUntilMs + CATCH_UP_MS) return {};
@@ -76,25 +80,40 @@ function stop(draft: Draft, { workflow, type, subject }: ProposedStart): void {
   suspend(draft, { reason: "echo-loop", message, resumableAtMs: draft.nowMs });
 }
 
-export function guardingStarts(needs: Needs): GuardStart {
+/** A workflow that starts itself with `emit` is bounded by the limits on chains. */
+const isExempt = ({ workflow, echoLoop, lineage, by }: ProposedStart) =>
+  echoLoop === "allow" || by === "person" || lineage.some((each) => each.workflow === workflow);
+
+function termsOf(start: ProposedStart, { isStopped, delayUntilMs }: Ruling = {}): StartTerms {
+  const { workflow, id: run, type, perSubject, by } = start;
+  const queues = perSubject !== "parallel" && (isStopped || delayUntilMs !== undefined);
+  return {
+    // A stopped instance stands aside, so that a real change to the item still starts the workflow.
+    place: { ...(queues && { line: "waiting" }), ...(isStopped && { sharesSubject: true }) },
+    prepare(draft) {
+      const skipsOwnChanges = by === "app" || undefined;
+      echoFields.set(draft, { watched: { workflow, run, isAboutChange: isAboutChange(type), skipsOwnChanges } });
+      if (isStopped) stop(draft, start);
+      else if (delayUntilMs !== undefined) delay(draft, delayUntilMs);
+    },
+  };
+}
+
+export function guardingStarts(needs: Needs): StartGuard {
   // The events of a burst on one subject all write one row.
   const lock = new KeyedLock();
-  return async (scope, start): Promise<StartTerms> => {
-    const { workflow, id: run, type, perSubject, echoLoop, lineage, by } = start;
-    // A workflow that starts itself with `emit` is bounded by the limits on chains.
-    if (echoLoop === "allow" || lineage.some((each) => each.workflow === workflow)) return {};
-    if (by === "person") return {};
-    const { isStopped, delayUntilMs } = await rule({ ...needs, lock }, scope, start);
-    const queues = perSubject !== "parallel" && (isStopped || delayUntilMs !== undefined);
-    return {
-      // A stopped instance stands aside, so that a real change to the item still starts the workflow.
-      place: { ...(queues && { line: "waiting" }), ...(isStopped && { sharesSubject: true }) },
-      prepare(draft) {
-        const skipsOwnChanges = by === "app" || undefined;
-        echoFields.set(draft, { watched: { workflow, run, isAboutChange: isAboutChange(type), skipsOwnChanges } });
-        if (isStopped) stop(draft, start);
-        else if (delayUntilMs !== undefined) delay(draft, delayUntilMs);
-      },
-    };
+  const updates = new Updates(needs.rows);
+  const lastUpdate = (scope: ScopeId, { workflow, subject, atMs }: ProposedStart) =>
+    updates.findLast(scope, workflow, subject, atMs + CLOCK_SLACK_MS);
+  return {
+    async judge(scope, start) {
+      if (isExempt(start)) return {};
+      const last = await lastUpdate(scope, start);
+      return termsOf(start, last && (await rule({ ...needs, lock }, scope, start, last)));
+    },
+    async glance(scope, start) {
+      if (isExempt(start)) return {};
+      return (await lastUpdate(scope, start)) ? undefined : termsOf(start);
+    },
   };
 }

@@ -7,10 +7,7 @@ import { featureFields } from "../../kernel/instance/feature-fields.ts";
 import type { WantedIndex } from "../../kernel/instance/indexed.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
 import { isUpdate } from "../../language/updates.ts";
-import type { RowStore } from "../../storage/row-store.ts";
 import { newestFirst, type RowType, rowKey } from "../../storage/rows.ts";
-import type { ScopeId } from "../../storage/store.ts";
-import type { Update } from "./streak.ts";
 
 export const echoFields = featureFields({
   /** The instance that an event started, which is this one or an ancestor, and whether that event told of a change. */
@@ -27,7 +24,7 @@ export const echoFields = featureFields({
 });
 
 /** `workflow|subject|time|run|instance`, newest first. The kernel writes it in the commit that claims the request. */
-const updateRow: RowType<number> = { prefix: "update", schema: z.number() };
+export const updateRow: RowType<number> = { prefix: "update", schema: z.number() };
 
 export const updateRows = { type: updateRow, instanceOf: (rowId: string) => rowId.split("|").at(-1) };
 
@@ -65,21 +62,4 @@ export function updateIndexOf(instance: Instance): WantedIndex {
   if (watched === undefined || subject === undefined || lastUpdateAtMs === undefined) return { keys: [] };
   const rowId = [subjectId(watched.workflow, subject), newestFirst(lastUpdateAtMs), watched.run, id].join("|");
   return { keys: [rowKey(updateRow, rowId)] };
-}
-
-/** The last update before that time. `subject` is a `subjectId`. */
-export async function findLastUpdate(
-  rows: RowStore,
-  scope: ScopeId,
-  subject: string,
-  beforeMs: number,
-): Promise<Update | undefined> {
-  const under = `${subject}|`;
-  const [row] = await rows.list(scope, updateRow, {
-    under,
-    afterId: under + newestFirst(Math.ceil(beforeMs)),
-    limit: 1,
-  });
-  const run = row?.id.split("|").at(-2);
-  return row && run ? { atMs: row.value, run } : undefined;
 }

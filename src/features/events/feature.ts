@@ -10,6 +10,7 @@ import type { Storage } from "../../storage/storage.ts";
 import { chainBelow } from "../chains/chains.ts";
 import type { ServiceFeature } from "../feature.ts";
 import { releasedFrom } from "../inheritance/guard.ts";
+import type { StartWithEvent } from "./at-once.ts";
 import { borrowShapes } from "./borrowing.ts";
 import { EventIntake } from "./intake.ts";
 import { lookBack } from "./look-back.ts";
@@ -29,6 +30,7 @@ import { nowOrLater, TAKE_OVER_MS } from "./take-over.ts";
 interface Needs extends ShapeNeeds, Pick<Storage, "wakeQueue">, Pick<Kernel, "executor" | "room"> {
   filterJobs: MeteredJobs;
   startOnEvent: StartOnEvent;
+  startWithEvent: StartWithEvent;
 }
 
 function originOf(instance: Instance, event: CloudEvent, before: number | undefined): Origin {
@@ -39,10 +41,10 @@ function originOf(instance: Instance, event: CloudEvent, before: number | undefi
 
 /** CloudEvents: taking them in, `listen` and `emit`. */
 export function events(needs: Needs) {
-  const { rows, clock, wakeQueue, instances, executor, filterJobs, workflows, startOnEvent } = needs;
+  const { rows, clock, wakeQueue, instances, executor, filterJobs, workflows, startOnEvent, startWithEvent } = needs;
   const shapes = new Shapes(needs);
   const router = new Router({ rows, clock, filterJobs, shapes, workflows });
-  const scopeEvents = new ScopeEvents({ rows, clock, wakeQueue, executor, router, startOnEvent });
+  const scopeEvents = new ScopeEvents({ rows, clock, wakeQueue, executor, router, startOnEvent, startWithEvent });
   const intake = new EventIntake({ rows, clock, wakeQueue, instances, executor, scopeEvents, room: needs.room });
 
   return {

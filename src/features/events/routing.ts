@@ -1,4 +1,4 @@
-// A scope's routing: the shapes of filter that its workflowsen with, and every live `schedule.on`.
+// A scope's routing: the shapes of filter that its workflows listen with, and every live `schedule.on`.
 
 import { z } from "zod";
 import { canonicalJson } from "../../base/json.ts";

@@ -1,9 +1,11 @@
-// Events sent to a scope. Each is stored first. Whoever stores one also delivers it, and if that worker is lost, the
-// event's due row has another take over. Any part of the delivery can be repeated.
+// Events sent to a scope. Each is stored before it is delivered, or with its delivery. Whoever stores one also delivers
+// it, and if that worker is lost, the event's due row has another take over. Any part of the delivery can be repeated.
 
+import { isDeepStrictEqual } from "node:util";
 import { toJson } from "../../base/json.ts";
 import { allEnded } from "../../base/promises.ts";
 import { unlessGone } from "../../kernel/commit/instances.ts";
+import type { Throttled } from "../../kernel/execute/scope-cpu.ts";
 import type { Draft } from "../../kernel/instance/draft.ts";
 import type { Instance } from "../../kernel/instance/record.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
@@ -11,8 +13,10 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import type { CloudEvent } from "../../language/cloud-event.ts";
 import type { Change, Stored } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
+import { Outage } from "../../storage/store.ts";
+import { type NewEvent, type StartWithEvent, storeAsDelivered } from "./at-once.ts";
 import { giveOnce, offerAccepted } from "./offering.ts";
-import type { Routed, Router } from "./router.ts";
+import type { Filters, Routed, Router } from "./router.ts";
 import type { Accepted } from "./rows.ts";
 import { eventId, eventRow, forgetAtMs, startedId, tagsOf } from "./rows.ts";
 import { listenedKeys, listSubscribers } from "./subscriptions.ts";
@@ -41,7 +45,26 @@ export interface Started {
 interface Needs extends Pick<Storage, "rows" | "clock" | "wakeQueue">, Pick<Kernel, "executor"> {
   router: Router;
   startOnEvent: StartOnEvent;
+  startWithEvent: StartWithEvent;
 }
+
+/** Whom an event concerns, and the filters that say so. */
+interface Routing {
+  filters: Filters;
+  routed: Routed | Throttled;
+}
+
+interface Attempt {
+  isFirstTry: boolean;
+  /** It is used again if the filters are still the same. */
+  earlier?: Routing;
+}
+
+const startedBy = ({ starts }: Routed, id: string, accepted: Accepted): Started[] =>
+  starts.map(({ trigger: { workflow, version } }) => ({
+    instance: startedId(workflow, id, accepted),
+    definition: version.definition,
+  }));
 
 export class ScopeEvents {
   readonly #needs: Needs;
@@ -57,11 +80,13 @@ export class ScopeEvents {
     from: Pick<Accepted, "origin" | "credentials"> = {},
   ): Promise<Started[]> {
     const { rows, wakeQueue } = this.#needs;
+    const { started, earlier } = await this.#acceptAtOnce(scope, this.stage(event, from));
+    if (started) return started;
     const staged = this.stage(event, from);
     const { dueAtMs } = staged.after;
     const result = await rows.commitIfUnchanged(scope.id, staged, { isAttended: true });
-    const deliver = (row: Stored<Accepted>, options: { isFirstTry: boolean }) =>
-      nowOrLater(wakeQueue, scope.id, dueAtMs, this.#deliverPage(scope, row, options));
+    const deliver = (row: Stored<Accepted>, { isFirstTry }: Attempt) =>
+      nowOrLater(wakeQueue, scope.id, dueAtMs, this.#deliverPage(scope, row, { isFirstTry, earlier }));
     if (result.kind === "landed" && result.stored) return (await deliver(result.stored, { isFirstTry: true })) ?? [];
     if (result.kind !== "conflict" || result.current === undefined) return [];
     // The sender repeats what it got no answer to, so the worker that stored it may be gone.
@@ -106,7 +131,34 @@ export class ScopeEvents {
     else await this.#needs.rows.commitIfUnchanged(scope.id, { type: eventRow, id: before.id, before });
   }
 
-  async #deliverPage(scope: Scope, before: Stored<Accepted>, options: { isFirstTry: boolean }): Promise<Started[]> {
+  async #acceptAtOnce(scope: Scope, staged: NewEvent): Promise<{ started?: Started[]; earlier?: Routing }> {
+    const { rows, router } = this.#needs;
+    const { id, after: accepted } = staged;
+    // An event that cannot be routed is accepted all the same. Its delivery then meets the failure, and reports it.
+    const earlier = await this.#route(scope, accepted).catch((error: unknown) => {
+      if (error instanceof Outage) throw error;
+      return undefined;
+    });
+    if (earlier === undefined || "retryAfterMs" in earlier.routed) return {};
+    if (!(await storeAsDelivered(this.#needs, scope, staged, earlier.routed))) return { earlier };
+    // A workflow that was published meanwhile may be listening already.
+    const hasNewShapes = !isDeepStrictEqual((await router.filtersOf(scope)).shapes, earlier.filters.shapes);
+    const row = hasNewShapes ? await rows.read(scope.id, eventRow, id) : undefined;
+    if (row) await this.#deliverPage(scope, row, { isFirstTry: true });
+    return { started: startedBy(earlier.routed, id, accepted) };
+  }
+
+  async #route(scope: Scope, { event, after, atMs }: Accepted, earlier?: Routing): Promise<Routing> {
+    const { router } = this.#needs;
+    const { shapes, triggers } = await router.filtersOf(scope);
+    const live =
+      after === undefined ? triggers.filter(({ version }) => version.publishedAtMs <= atMs + CLOCK_SLACK_MS) : [];
+    const filters = { shapes, triggers: live };
+    if (earlier && isDeepStrictEqual(filters, earlier.filters)) return earlier;
+    return { filters, routed: await router.route(scope, filters, event) };
+  }
+
+  async #deliverPage(scope: Scope, before: Stored<Accepted>, options: Attempt): Promise<Started[]> {
     const { rows, clock } = this.#needs;
     const { started = [], ...changes } = await this.#fanOut(scope, before, options);
     const after = { ...before.value, ...changes };
@@ -119,15 +171,12 @@ export class ScopeEvents {
   async #fanOut(
     scope: Scope,
     row: Stored<Accepted>,
-    { isFirstTry }: { isFirstTry: boolean },
+    { isFirstTry, earlier }: Attempt,
   ): Promise<Partial<Accepted> & { started?: Started[] }> {
-    const { rows, clock, router, startOnEvent } = this.#needs;
+    const { rows, clock, startOnEvent } = this.#needs;
     const { id, value: accepted } = row;
-    const { event, after, atMs, missedBy = [] } = accepted;
-    const { shapes, triggers } = await router.filtersOf(scope);
-    const live =
-      after === undefined ? triggers.filter(({ version }) => version.publishedAtMs <= atMs + CLOCK_SLACK_MS) : [];
-    const routed = await router.route(scope, { shapes, triggers: live }, event);
+    const { after, atMs, missedBy = [] } = accepted;
+    const { routed } = await this.#route(scope, accepted, earlier);
     if ("retryAfterMs" in routed) return { dueAtMs: clock.nowMs() + routed.retryAfterMs };
     // Starts come first, so that an event which ends the instance on a subject does not also start the next one.
     await allEnded(routed.starts.map((start) => startOnEvent(scope, start, id, accepted)));
@@ -144,10 +193,7 @@ export class ScopeEvents {
       listens,
     );
     return {
-      started: routed.starts.map(({ trigger: { workflow, version } }) => ({
-        instance: startedId(workflow, id, accepted),
-        definition: version.definition,
-      })),
+      started: startedBy(routed, id, accepted),
       after: page[PAGE - 1]?.position,
       isDelivered: page.length < PAGE,
       missedBy:
