@@ -23,6 +23,8 @@ export interface Sending {
   beforeLarge?(bytes: number): Promise<void>;
   /** The request's time limit stands still during these. */
   waits?: OwnWaits;
+  /** Only the status matters. The body is dropped, and takes no memory. */
+  ignoresBody?: boolean;
   /** The bytes of the request's `parts`. */
   upload?: Upload;
   /** Takes the body of a successful response, in place of memory. */
@@ -123,6 +125,11 @@ export function createSender(exemptions: readonly Exemption[]): Sender {
         const answer = await agents.for(clientCertificate).request(options);
         const joined = Object.entries(answer.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
         const response = { status: answer.statusCode, headers: Object.fromEntries(joined), body: answer.body };
+        if (sending.ignoresBody) {
+          // A short body is read to its end, which keeps the connection open.
+          await answer.body.dump();
+          return { kind: "response", ...response, body: "" };
+        }
         // A body that is refused before it is read would keep its connection.
         return await readKeepingStatus(response, sending).finally(() =>
           answer.body.on("error", () => undefined).destroy(),

@@ -57,6 +57,6 @@ export interface MailLimits {
 
 export interface Mailer {
   limits?: MailLimits;
-  send(mail: Mail): Promise<Posted>;
+  send(mail: Mail, scope: string): Promise<Posted>;
   close(): void;
 }

@@ -2,6 +2,7 @@
 import { Readable } from "node:stream";
 import { createTransport } from "nodemailer";
 import addressparser from "nodemailer/lib/addressparser";
+import { FairSlots } from "../quota/fair-slots.ts";
 import { type Mail, type Mailer, type MailLimits, oneLine } from "./mail.ts";
 import { problemsOf, type SmtpError } from "./smtp-refusals.ts";
 
@@ -57,11 +58,14 @@ export function createMailer({ url, from, limits, fetchToken }: SmtpServer): Mai
       socketTimeout: TIMEOUT_MS,
     });
   let transport = newTransport();
+  // The pool's own line is first come, first served.
+  const connections = new FairSlots({ total: limits ? undefined : POOLED_CONNECTIONS });
   return {
     limits,
     /** A repeat has the same Message-ID. */
-    async send(mail) {
+    async send(mail, scope) {
       const { id, to, cc, replyTo, envelope, senderName, subject, text, html } = mail;
+      const release = await connections.acquire(scope);
       try {
         const { rejectedErrors = [] }: SmtpError = await transport.sendMail({
           envelope: { from: address, to: mailboxes(envelope) },
@@ -84,6 +88,8 @@ export function createMailer({ url, from, limits, fetchToken }: SmtpServer): Mai
         // The transport holds the token, and would go on offering a refused one until it expires.
         if (fetchToken && (error as SmtpError).code === "EAUTH") transport = newTransport();
         return problemsOf(error as SmtpError);
+      } finally {
+        release();
       }
     },
     close: () => transport.close(),

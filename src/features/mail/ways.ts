@@ -34,6 +34,6 @@ export function wayOf({ mailer, mailboxes }: WayNeeds, scope: Scope, { isTest = 
     };
   return {
     pace: mailer?.limits && { partition: "$directory", limits: mailer.limits },
-    send: async (mail) => mailer?.send(mail) ?? [NO_WAY],
+    send: async (mail) => mailer?.send(mail, scope.id) ?? [NO_WAY],
   };
 }

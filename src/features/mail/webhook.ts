@@ -30,13 +30,8 @@ export async function callWebhook(
     "webhook-timestamp": timestamp,
     "webhook-signature": signatures.map((each) => `v1,${each}`).join(" "),
   };
-  const result = await sender.send({
-    method: "POST",
-    url,
-    headers,
-    body: Buffer.from(body).toString("base64"),
-    timeoutMs: WEBHOOK_TIMEOUT_MS,
-  });
+  const request = { method: "POST", url, headers, body: Buffer.from(body).toString("base64") };
+  const result = await sender.send({ ...request, timeoutMs: WEBHOOK_TIMEOUT_MS }, { ignoresBody: true });
   if (result.kind === "failure") return [{ isFinal: result.cause === "refused-address", detail: result.cause }];
   return result.status < 300 ? [] : [{ isFinal: false, detail: String(result.status) }];
 }
