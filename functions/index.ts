@@ -1,4 +1,5 @@
 import { app } from "@azure/functions";
+import { limitHeapGrowth } from "../src/base/garbage.ts";
 import { flushingMetrics, startInsights } from "../src/insights.ts";
 import { createService } from "../src/service.ts";
 import { accountSetting, readSettings } from "../src/settings.ts";
@@ -6,6 +7,7 @@ import { POISON_QUEUE, WORK_QUEUE } from "../src/storage/names.ts";
 import { answerAsSent } from "./http-request.ts";
 import { beforeStopping } from "./wind-down.ts";
 
+limitHeapGrowth();
 const settings = readSettings(process.env);
 const stopInsights = await startInsights(settings);
 const service = createService(settings);

@@ -17,6 +17,11 @@ function gatheredBytes(): number {
   return Math.max(...KINDS.map((kind) => now[kind] - least[kind]));
 }
 
+/** For a worker's own process. Its heap is then collected once it has doubled. */
+export function limitHeapGrowth(): void {
+  setFlagsFromString("--heap-growing-percent=100");
+}
+
 /** Call it after each large piece of work. A full collection takes tens of milliseconds, so it is the last resort. */
 export function limitGarbage(): void {
   if (gatheredBytes() < MAX_GARBAGE_BYTES) return;
