@@ -135,7 +135,16 @@ export function listFeatures({
   });
   const { awaitReply, ...replying } = replies({ rows, instances, committer, programs, fileStore, stopping });
   const { raiseAlert, ...alerting } = alerts({ rows, clock, ledgers, trees, scopes, canMail, publicUrl });
-  const conversations = new Conversations({ rows, clock, ledgers, trees, sender: callSender, connectors, stopping });
+  const conversations = new Conversations({
+    rows,
+    clock,
+    ledgers,
+    trees,
+    sender: callSender,
+    largeResponses: kernel.largeResponses,
+    connectors,
+    stopping,
+  });
   const mailboxes = graphMailboxes({ rows, conversations });
   const inbound = { clock, scopes, rateLimit, intake, publicUrl, fileStore, awaitReply };
   const findingWork = { rows, clock, instances };

@@ -12,6 +12,14 @@ export async function inLanes<T>(lanes: number, items: readonly T[], work: (item
   await allEnded(Array.from({ length: Math.min(lanes, items.length) }, lane));
 }
 
+/** Works through the items one by one. It yields only for work that gives a promise, since most hooks give none. */
+export async function inTurn<T>(items: readonly T[], work: (item: T) => void | Promise<void>): Promise<void> {
+  for (const item of items) {
+    const working = work(item);
+    if (working) await working;
+  }
+}
+
 /** Runs work with the same key one after another, within this process. */
 export class KeyedLock {
   readonly #latest = new Map<string, Promise<unknown>>();

@@ -84,15 +84,17 @@ export function createKernel(needs: KernelNeeds) {
     committer,
     slices,
     commands,
+    throttle,
     scopes,
     features,
     workTimeoutMs,
   });
+  const largeResponses = new FairSlots(LARGE_RESPONSES);
   const executor = new Executor({
     ...{ stepper, instances, committer, cleanUp, scopes, features, capacity, throttle, clock, wakeQueue },
     ...{
       sender,
-      largeResponses: new FairSlots(LARGE_RESPONSES),
+      largeResponses,
       room: needs.room,
       workTimeoutMs,
       inlineStarts,
@@ -123,6 +125,7 @@ export function createKernel(needs: KernelNeeds) {
     programs,
     commands,
     executor,
+    largeResponses,
     dispatcher: new Dispatcher({
       ...waking,
       accounts,

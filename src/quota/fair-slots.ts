@@ -15,7 +15,10 @@ export interface Shares {
   perTenant?: number;
   /** The last so many go only to tenants that hold little, so that a few busy or stuck tenants cannot take them all. */
   kept?: number;
-  /** If nothing has been given back for this long, the next tenant that holds nothing is served beyond the total. */
+  /**
+   * If nothing has been given back for this long, a tenant that holds nothing is served beyond the total. Once it is
+   * done, the next such tenant follows at once.
+   */
   stuckMs?: number;
 }
 
@@ -36,6 +39,8 @@ export class FairSlots {
   readonly #waiting = new Map<string, Map<string, Waiter[]>>();
   #free: number;
   #stuckTimer?: NodeJS.Timeout;
+  /** What was free when the pool was found stuck. It is 1 while the pool is not. */
+  #stuckAt = 1;
 
   constructor({ total = Number.POSITIVE_INFINITY, perTenant = total, kept = 0, stuckMs }: Shares) {
     this.#free = total;
@@ -84,6 +89,7 @@ export class FairSlots {
 
   #hasRoom(tenant: string): boolean {
     const held = this.#held.get(tenant) ?? 0;
+    if (held === 0 && this.#free >= this.#stuckAt) return true;
     return held < this.#perTenant && this.#free > Math.min(this.#kept, held * LITTLE);
   }
 
@@ -93,8 +99,9 @@ export class FairSlots {
       this.#count(tenant, -amount);
       clearTimeout(this.#stuckTimer);
       this.#stuckTimer = undefined;
+      this.#stuckAt = Math.min(Math.max(this.#stuckAt, this.#free), 1);
       for (const waiting of this.#waiting.keys()) {
-        if (this.#free <= 0) break;
+        if (this.#free < this.#stuckAt) break;
         if (this.#hasRoom(waiting)) this.#serve(waiting);
       }
       this.#watchForStuck();
@@ -126,6 +133,7 @@ export class FairSlots {
       this.#stuckTimer = undefined;
       const shutOut = [...this.#waiting.keys()].find((tenant) => !this.#held.has(tenant));
       if (shutOut === undefined) return;
+      this.#stuckAt = this.#free;
       this.#serve(shutOut);
       this.#watchForStuck();
     }, this.#stuckMs);

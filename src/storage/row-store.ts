@@ -105,7 +105,7 @@ export class RowStore {
   /** The row as this worker last wrote it, with no call to storage. Only a commit that lands on it shows that it is right. */
   async guess<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
     const row = this.#lastWritten.guess(partition, rowKey(type, id));
-    const stored = row && (await this.#decode(partition, type, row));
+    const stored = row && (await this.#decode(partition, type, row, { isOwn: true }));
     if (stored) this.#guesses.add(stored);
     return stored;
   }
@@ -270,10 +270,11 @@ export class RowStore {
     }
   }
 
-  async #decode<T>(partition: Partition, type: RowType<T>, row: StoredRow): Promise<Stored<T>> {
+  /** A row that this worker wrote itself needs no check. */
+  async #decode<T>(partition: Partition, type: RowType<T>, row: StoredRow, { isOwn = false } = {}): Promise<Stored<T>> {
     try {
       const stored: unknown = fromJson(await this.#needs.codec.fromRow(row));
-      const own = type.schema.parse(type.upgrade ? type.upgrade(stored, row.format) : stored);
+      const own = isOwn ? (stored as T) : type.schema.parse(type.upgrade ? type.upgrade(stored, row.format) : stored);
       const value = type.split ? await type.split.whole(own, partition) : own;
       const id = row.key.slice(type.prefix.length + 1);
       return {

@@ -77,6 +77,21 @@ async function setUp(tasksWith, settings) {
 
 const oneCall = (post) => `[{a: ${post("/a")}}]`;
 
+test("a task's timeout stands still while its call waits for a worker, and runs once the call has left", async () => {
+  const timed = (post) => `[{a: ${post("/a").replace("{", "{timeout: {after: PT10S}, ")}}]`;
+  const { first, second, call, snapshot } = await setUp(timed, { WEIR_INLINE_STARTS: "1" });
+  time.pass(60_000);
+  const driving = first.drive();
+  await call(0);
+  time.pass(9000);
+  await second.drive();
+  expect((await snapshot()).status).toBe("running");
+  time.pass(1001);
+  await first.drive();
+  await driving;
+  expect(await snapshot()).toMatchObject({ status: "faulted", error: { status: 408 } });
+});
+
 test("an answer that comes during an outage is kept until storage is back, so the call is made once", async () => {
   const { first, outage, calls, call, snapshot, requestEntries } = await setUp(oneCall);
   const driving = first.drive();

@@ -9,6 +9,7 @@ const sender = { send: async () => ({ kind: "response", status: 204, headers: {}
 
 test.for([
   ["children", 100],
+  ["unawaited-children", 100],
   ["context-calls", 100],
   ["ten-calls", 200],
   ["wide-calls", 200],

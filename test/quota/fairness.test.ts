@@ -42,6 +42,25 @@ test("when nothing is given back, a tenant that holds nothing is served all the 
   expect(served).toEqual(["a", "b", "c", "d"]);
 });
 
+test("those that a stuck pool shuts out wait once, and then follow each other, one at a time", async () => {
+  useFakeTime(["setTimeout", "clearTimeout"]);
+  const slots = new FairSlots({ total: 8, stuckMs: 1000 });
+  const stuck = slots.tryAcquire("stalled", 10);
+  let [inside, most, done] = [0, 0, 0];
+  times(100, async (index) => {
+    const release = await slots.acquire(`t${index % 10}`, undefined, 4);
+    most = Math.max(most, ++inside);
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    [inside, done] = [inside - 1, done + 1];
+    release();
+  });
+  await vi.advanceTimersByTimeAsync(1000 + 100 * 10);
+  expect({ done, most }).toEqual({ done: 100, most: 1 });
+
+  stuck();
+  expect(["a", "b", "c"].map((tenant) => slots.tryAcquire(tenant, 4) !== undefined)).toEqual([true, true, false]);
+});
+
 test("three tenants with many scopes cannot take all of a worker's slots", () => {
   const capacity = new Capacity(200, new BacklogThrottle());
   const take = (id) => capacity.tryAcquire({ id, limits: { maxActive: 15 } });
@@ -86,6 +105,16 @@ describe("a backlog", () => {
     vi.advanceTimersByTime(30);
     await Promise.all(steps);
     expect(done).toBe(10);
+  });
+
+  test.each([
+    [100, 3],
+    [200, 10],
+  ])("when a quiet tenant's step has taken %i ms, takes %i steps before it rests", async (takenMs, most) => {
+    const way = backlogBeside("b");
+    way.beginStep("b");
+    vi.advanceTimersByTime(takenMs);
+    expect(await stepsAtOnce(way)).toBe(most);
   });
 
   test("does not rest for another backlog", async () => {

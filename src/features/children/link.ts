@@ -38,6 +38,14 @@ function takeFrom(child: Instance, outcome: Outcome, parent: Draft): Outcome {
 }
 
 /** Does nothing if the parent has stopped waiting, or already has the answer. */
+export function takeOutcome(parent: Draft, outcome: Outcome, child?: Instance): void {
+  const { bookmarks, isStandIn } = parent.instance;
+  // A stand-in does not know what the real instance waits for. The interpreter ignores an answer that is not wanted.
+  const isAwaited = isStandIn || bookmarks.some(({ id }) => id === outcome.bookmark);
+  if (!isAwaited || hasInputFor(parent.instance, outcome.bookmark)) return;
+  addInput(parent, { kind: "outcome", atMs: parent.nowMs, ...(child ? takeFrom(child, outcome, parent) : outcome) });
+}
+
 export async function answerParent(
   executor: Executor,
   scope: Scope,
@@ -45,13 +53,5 @@ export async function answerParent(
   outcome: Outcome,
   child?: Instance,
 ) {
-  await unlessGone(
-    executor.shared.deliver(scope, parent, (draft) => {
-      const { bookmarks, isStandIn } = draft.instance;
-      // A stand-in does not know what the real instance waits for. The interpreter ignores an answer that is not wanted.
-      const isAwaited = isStandIn || bookmarks.some(({ id }) => id === outcome.bookmark);
-      if (!isAwaited || hasInputFor(draft.instance, outcome.bookmark)) return;
-      addInput(draft, { kind: "outcome", atMs: draft.nowMs, ...(child ? takeFrom(child, outcome, draft) : outcome) });
-    }),
-  );
+  await unlessGone(executor.shared.deliver(scope, parent, (draft) => takeOutcome(draft, outcome, child)));
 }

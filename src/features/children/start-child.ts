@@ -21,7 +21,7 @@ import { chainBelow, quietness } from "../chains/chains.ts";
 import { inheritWatch } from "../echo-loops/watch.ts";
 import { guard, guardOf, holdsSecret, trusts } from "../inheritance/guard.ts";
 import type { ParentLink } from "./link.ts";
-import { answerParent, childFields } from "./link.ts";
+import { answerParent, childFields, takeOutcome } from "./link.ts";
 
 export interface ChildNeeds extends Pick<Kernel, "instances" | "executor"> {
   clock: Clock;
@@ -63,10 +63,11 @@ export async function whyNoChild(workflows: ChildNeeds["workflows"], scope: Seek
 }
 
 /** The parent chose the child's id, so doing this twice starts one child. */
-export async function startChild(needs: ChildNeeds, effect: StartChild, { scope, instance: parent }: EffectContext) {
+export async function startChild(needs: ChildNeeds, effect: StartChild, context: EffectContext) {
+  const { scope, instance: parent, followUp } = context;
   const { executor, workflows, clock, countRecursion } = needs;
   const { id, bookmark, isAwaited, input } = effect;
-  const answer = (error?: WorkflowError) => answerParent(executor, scope, parent.id, { bookmark, error });
+  const answer = (error?: WorkflowError) => followUp((draft) => takeOutcome(draft, { bookmark, error }));
   if (isAwaited && !parent.bookmarks.some((each) => each.id === bookmark)) return;
   const version = await findVersion(workflows, seekerOf({ scope, instance: parent }), effect);
   if (typeof version === "string") return answer(fault("configuration", version, 404).error);
@@ -88,7 +89,7 @@ export async function startChild(needs: ChildNeeds, effect: StartChild, { scope,
   quietness.set(draft, { isQuiet });
   childFields.set(draft, { parent: link });
   const { kind } = await executor.create(draft);
-  if (link === undefined) await answer();
+  if (link === undefined) answer();
   else if (kind === "conflict") await takeBack(needs, scope, link, id);
 }
 

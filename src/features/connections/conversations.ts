@@ -6,9 +6,12 @@ import { isoTime } from "../../base/time.ts";
 import type { OutboundRequest, OutboundResponse, OutboundResult } from "../../engine/exchange.ts";
 import { type Fault, fault } from "../../engine/fault.ts";
 import type { CallSender } from "../../kernel/execute/calls.ts";
+import { ResponseMemory } from "../../kernel/execute/large-responses.ts";
 import { shortageOfSharedRequests } from "../../kernel/instance/remaining-quota.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
+import { OwnWaits } from "../../outbound/own-waits.ts";
 import { allowedBy } from "../../quota/allowances.ts";
+import type { FairSlots } from "../../quota/fair-slots.ts";
 import { buckets, DAY, DAY_MS } from "../../quota/window.ts";
 import { readStanding } from "../../storage/ledger/standing.ts";
 import type { RowType } from "../../storage/rows.ts";
@@ -46,6 +49,7 @@ export interface Topic {
 
 interface Needs extends Pick<Storage, "rows" | "clock" | "ledgers" | "trees"> {
   sender: CallSender;
+  largeResponses: FairSlots;
   connectors: readonly Connector[];
   stopping: AbortSignal;
 }
@@ -104,12 +108,17 @@ export class Conversations {
   }
 
   async #send(scope: Scope, connection: Connection, topic: Topic, request: OutboundRequest): Promise<OutboundResult> {
-    const { clock, sender, stopping } = this.#needs;
+    const { clock, sender, largeResponses, stopping } = this.#needs;
     const { name, pausedUntilMs = 0 } = connection;
     if (pausedUntilMs > clock.nowMs())
       throw later(`The connection "${name}" is throttled until ${isoTime(pausedUntilMs)}.`, pausedUntilMs);
     await this.#debit(scope, topic);
-    const result = stopping.aborted ? undefined : await sender.send(scope.id, request, { signal: stopping });
+    const [done, waits] = [new AbortController(), new OwnWaits()];
+    const memory = new ResponseMemory(largeResponses, scope.id, done.signal);
+    const sending = { signal: stopping, waits, beforeLarge: (bytes: number) => waits.during(memory.reserve(bytes)) };
+    const result = stopping.aborted
+      ? undefined
+      : await sender.send(scope.id, request, sending).finally(() => done.abort());
     if (result === undefined || stopping.aborted) throw new Outage("The request was given up on Weir's side.");
     return result;
   }

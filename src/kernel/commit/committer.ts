@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { logProblem } from "../../base/log.ts";
+import { inTurn } from "../../base/promises.ts";
 import { measure } from "../../base/telemetry.ts";
 import { allowedBy } from "../../quota/allowances.ts";
 import type { Debit } from "../../storage/ledger/book.ts";
@@ -33,8 +34,8 @@ const DEADLINE_KEPT_SHARE = 0.4;
 const FREE_REPEAT_CPU_MS = 10;
 
 function isUnchanged(before: Snapshot | undefined, { instance, also }: Draft): boolean {
-  const fields = new Map(Object.entries(before?.value ?? {}));
-  return also.length === 0 && Object.entries(instance).every(([name, value]) => fields.get(name) === value);
+  if (before === undefined || also.length > 0) return false;
+  return Object.keys(instance).every((name) => Reflect.get(before.value, name) === Reflect.get(instance, name));
 }
 
 /**
@@ -84,7 +85,7 @@ export class Committer {
     if (draft.stopped) await this.#recordCancelledTasks(draft);
     settleHolds(draft);
     const earlier = before?.value.status === "gone" ? undefined : before?.value;
-    for (const feature of features) if (feature.onCommit) await feature.onCommit(earlier, draft);
+    await inTurn(features, (feature) => feature.onCommit?.(earlier, draft));
     if (earlier && (earlier.group === undefined || earlier.isStandIn))
       settle(draft, { parentId: await parentOf(rows, scope.id, instance) });
     moveIndexes(draft, [marksOf(instance), ...features.flatMap((feature) => feature.index?.(instance) ?? [])]);
@@ -103,8 +104,7 @@ export class Committer {
       measureCommit(before, draft);
       this.commits.emit(instanceKey(scope.id, instance.id), result.stored);
       await rows.discardBlobs(unused);
-      for (const feature of spendsAllowance(draft) ? features : [])
-        if (feature.afterDebit) await feature.afterDebit(draft);
+      if (spendsAllowance(draft)) await inTurn(features, (feature) => feature.afterDebit?.(draft));
     } else if (isRepeat(before, result) && draft.cpuMs > FREE_REPEAT_CPU_MS) {
       ledgers.noteCpu(scope.id, instance.workflow.name, draft.cpuMs);
     }

@@ -213,6 +213,7 @@ export class Driver {
       answers: this.#calls.answers,
       extensions: this.#calls.offerExtensions(),
       performedEffect: this.#effects.performedEffect,
+      followUps: this.#effects.followUps,
       failedEffect: this.#effects.failedEffect,
       maySlice: !this.#needs.stopping.aborted,
       stays: this.#stays(),

@@ -1,6 +1,7 @@
 import { logProblem } from "../../base/log.ts";
 import type { Feature } from "../feature/feature.ts";
 import type { EffectHandler } from "../feature/handlers.ts";
+import type { Draft } from "../instance/draft.ts";
 import type { Instance } from "../instance/record.ts";
 import type { Scope, ScopeSource } from "../instance/scope.ts";
 import { isDeleted } from "../instance/scope.ts";
@@ -13,6 +14,7 @@ const QUANTUM_MS = 300;
 export class EffectRunner {
   performedEffect = -1;
   failedEffect?: number;
+  readonly followUps = new Map<number, (draft: Draft) => void>();
   readonly #features: readonly Feature[];
   readonly #scopes: ScopeSource;
 
@@ -24,11 +26,14 @@ export class EffectRunner {
   /** An outage is thrown. Any other failure is noted in `failedEffect`, and ends the run. */
   async run(scope: Scope, instance: Instance, nowMs: number): Promise<void> {
     const untilRealMs = Date.now() + QUANTUM_MS;
+    const firstOpenId = instance.outbox[0]?.id ?? Number.POSITIVE_INFINITY;
+    for (const id of this.followUps.keys()) if (id < firstOpenId) this.followUps.delete(id);
     for (const { id, effect, retryAtMs = 0 } of instance.outbox) {
       if (id <= this.performedEffect) continue;
       if (this.failedEffect !== undefined || retryAtMs > nowMs || Date.now() > untilRealMs) return;
       try {
-        await this.#handlerOf(effect.kind).perform(effect, { scope, instance, effectId: id });
+        const followUp = (change: (draft: Draft) => void) => void this.followUps.set(id, change);
+        await this.#handlerOf(effect.kind).perform(effect, { scope, instance, effectId: id, followUp });
         this.performedEffect = id;
       } catch (error) {
         if (isPassing(error)) throw error;

@@ -1,3 +1,4 @@
+import { inTurn } from "../../base/promises.ts";
 import { startSpan } from "../../base/telemetry.ts";
 import type { Situation } from "../../engine/run.ts";
 import { DAY } from "../../quota/window.ts";
@@ -8,7 +9,7 @@ import type { DefinitionSource } from "../commit/definitions.ts";
 import { largeTextsOf, readLargeValue } from "../commit/large-values.ts";
 import type { Feature, SituationPart } from "../feature/feature.ts";
 import type { Draft } from "../instance/draft.ts";
-import { extendTimeouts } from "../instance/holds.ts";
+import { extendTimeouts, NOTABLE_WAIT_MS } from "../instance/holds.ts";
 import { nextInputs } from "../instance/inputs.ts";
 import { suspend } from "../instance/lifecycle.ts";
 import { hasTokensToPrune, pruneTokens } from "../instance/masked-values.ts";
@@ -18,7 +19,6 @@ import type { ScopeSource } from "../instance/scope.ts";
 
 /** After this much CPU a slice is unloaded at the next task, which lets others have the sandbox. */
 const SLICE_CPU_MS = 100;
-const NOTABLE_WAIT_MS = 250;
 
 /** A slice starts its tasks' timeouts at the time when it was asked for, which may be long before it got a sandbox. */
 function excuseWait(draft: Draft, job: SliceJob, waitedMs: number): void {
@@ -121,7 +121,8 @@ export class Slices {
     const facts: SituationPart["facts"] = {};
     const whole: SituationPart = {};
     for (const feature of this.#needs.features) {
-      const part = feature.situation && (await feature.situation(draft));
+      const given = feature.situation?.(draft);
+      const part = given instanceof Promise ? await given : given;
       if (part) Object.assign(whole, part, { facts: Object.assign(facts, part.facts) });
     }
     return whole;
@@ -129,7 +130,7 @@ export class Slices {
 
   async #adopt(draft: Draft, report: SliceReport): Promise<void> {
     adoptSlice(draft, report);
-    for (const feature of this.#needs.features) if (feature.afterSlice) await feature.afterSlice(draft, report);
+    await inTurn(this.#needs.features, (feature) => feature.afterSlice?.(draft, report));
     if (hasTokensToPrune(draft.instance))
       pruneTokens(draft, await largeTextsOf(draft.instance, (hash) => textOf(this.#needs, draft, hash)));
   }

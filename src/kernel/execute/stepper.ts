@@ -1,4 +1,5 @@
 import { logProblem } from "../../base/log.ts";
+import { inTurn } from "../../base/promises.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { ScopeLedger } from "../../quota/ledger.ts";
 import type { Standing } from "../../quota/tree.ts";
@@ -15,13 +16,14 @@ import type { Answer } from "../instance/answers.ts";
 import { abandonLostCalls, takeAnswer } from "../instance/answers.ts";
 import { claimable, claimCalls, renewClaims, setLease } from "../instance/claims.ts";
 import type { Draft } from "../instance/draft.ts";
-import { extendTimeouts, settleHolds } from "../instance/holds.ts";
+import { excuseWaitForWorker, extendTimeouts, settleHolds } from "../instance/holds.ts";
 import { expireIfDue, suspendAsInternal } from "../instance/lifecycle.ts";
 import { hasUpkeep, needsSlice } from "../instance/next-work.ts";
 import { noteFailedEffect, removePerformed } from "../instance/outbox.ts";
 import { isActive } from "../instance/record.ts";
 import type { ScopeSource } from "../instance/scope.ts";
 import { isDeleted, NoSuchScope } from "../instance/scope.ts";
+import type { BacklogThrottle } from "./backlog-throttle.ts";
 import type { Commands } from "./commands.ts";
 import { Passes } from "./passes.ts";
 import { cpuThrottledUntilMs } from "./scope-cpu.ts";
@@ -35,6 +37,8 @@ export interface Intent {
   extensions?: ReadonlyMap<number, number>;
   /** The effects up to this id are done. */
   performedEffect?: number;
+  /** By effect, what it has left for the commit that notes it as done. */
+  followUps?: ReadonlyMap<number, (draft: Draft) => void>;
   /** The effect with this id threw. */
   failedEffect?: number;
   maySlice: boolean;
@@ -63,6 +67,7 @@ interface Needs extends Pick<Storage, "ledgers" | "trees" | "clock"> {
   committer: Committer;
   slices: Slices;
   commands: Commands;
+  throttle: Pick<BacklogThrottle, "beginStep">;
   scopes: ScopeSource;
   features: readonly Feature[];
   workTimeoutMs: number;
@@ -80,13 +85,16 @@ export class Stepper {
     const { instances, committer, scopes, workTimeoutMs } = this.#needs;
     const { instance, scope } = draft;
     const realMs = Date.now();
+    if (before) excuseWaitForWorker(draft);
     if (intent.extensions) extendTimeouts(draft, intent.extensions);
     for (const answer of intent.answers) takeAnswer(draft, answer);
+    if (intent.followUps?.size) for (const { id } of instance.outbox) intent.followUps.get(id)?.(draft);
     removePerformed(draft, intent.performedEffect ?? -1);
     if (intent.failedEffect !== undefined) noteFailedEffect(draft, intent.failedEffect);
     renewClaims(draft, intent.owner, realMs + workTimeoutMs * RENEW_AT_SHARE, realMs + workTimeoutMs);
     expireIfDue(draft);
     if (!isActive(instance)) abandonLostCalls(draft, realMs);
+    const endStep = this.#needs.throttle.beginStep(scope.id);
     try {
       return await this.#advance(before, draft.copy(), intent);
     } catch (error) {
@@ -100,6 +108,8 @@ export class Stepper {
       logProblem("instance-failed", { scope: scope.id, instance: instance.id }, error);
       suspendAsInternal(draft, "Running the instance failed unexpectedly.");
       return committer.save(before, draft);
+    } finally {
+      endStep();
     }
   }
 
@@ -165,8 +175,7 @@ export class Stepper {
   /** Gives whether any feature added an input. */
   async #supplyInputs(draft: Draft, willCall: boolean): Promise<boolean> {
     const { length } = draft.instance.inbox;
-    for (const feature of this.#needs.features)
-      if (feature.supplyInputs) await feature.supplyInputs(draft, { willCall });
+    await inTurn(this.#needs.features, (feature) => feature.supplyInputs?.(draft, { willCall }));
     settleHolds(draft);
     return draft.instance.inbox.length > length;
   }

@@ -7,6 +7,7 @@ import type { RowStore } from "../../storage/row-store.ts";
 import type { RowType, Stored } from "../../storage/rows.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import { dueOf } from "../../storage/writes.ts";
+import type { Draft } from "../instance/draft.ts";
 import type { Instance, OutboxEffect } from "../instance/record.ts";
 import type { Scope } from "../instance/scope.ts";
 
@@ -63,6 +64,8 @@ export interface EffectContext {
   instance: Instance;
   /** Unique within the instance, and the same when the effect is repeated. */
   effectId: number;
+  /** Changes the instance in the commit that notes the effect as done, which saves a commit of its own. */
+  followUp(change: (draft: Draft) => void): void;
 }
 
 /** Performs one kind of effect. A crash can make it run twice, so the second run must change nothing. */

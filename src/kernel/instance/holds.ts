@@ -3,9 +3,12 @@
 import { earliest } from "../../base/time.ts";
 import type { Bookmark } from "../../engine/exchange.ts";
 import { assign } from "./assign.ts";
-import { unclaimed } from "./claims.ts";
+import { claimable, unclaimed } from "./claims.ts";
 import type { Draft } from "./draft.ts";
 import type { Hold, Instance } from "./record.ts";
+
+/** A shorter wait inside Weir is not worth moving a timeout for. */
+export const NOTABLE_WAIT_MS = 250;
 
 /** Each replaces any earlier hold on its request. */
 export function holdRequests(draft: Draft, added: readonly Hold[]): void {
@@ -82,4 +85,14 @@ export function extendTimeouts(draft: Draft, byRequest: ReadonlyMap<number, numb
       : each;
   });
   if (extended.some((each, index) => each !== bookmarks[index])) assign(draft, { bookmarks: extended });
+}
+
+/** A request that could have left at the last commit has waited for a worker since. Its task's timeout moves by as much. */
+export function excuseWaitForWorker(draft: Draft): void {
+  const { instance, nowMs } = draft;
+  const waitedMs = Math.round(nowMs - instance.updatedAtMs);
+  if (waitedMs < NOTABLE_WAIT_MS || !instance.bookmarks.some(({ need }) => need.kind === "timeout")) return;
+  const sent = new Set(instance.claims.map(({ bookmark }) => bookmark));
+  const unsent = claimable(instance, instance.updatedAtMs, Date.now()).flatMap(({ id }) => (sent.has(id) ? [] : id));
+  extendTimeouts(draft, new Map(withFollowers(instance, new Set(unsent)).map(({ id }) => [id, waitedMs])));
 }

@@ -33,5 +33,8 @@ export function moveIndexes(draft: Draft, indexes: readonly WantedIndex[]): void
   }
   for (const key of present.keys()) if (!wanted.has(key) && changesLeft-- > 0) present.delete(key);
   if (changesLeft === MAX_INDEX_CHANGES && !instance.isIndexBehind) return;
-  assign(draft, { indexed: Object.fromEntries(present), isIndexBehind: changesLeft < 0 || undefined });
+  // V8 would make a new class for each instance's keys, unless the object has no prototype.
+  const indexed: Record<string, number> = Object.create(null);
+  for (const [key, sinceMs] of present) indexed[key] = sinceMs;
+  assign(draft, { indexed, isIndexBehind: changesLeft < 0 || undefined });
 }
