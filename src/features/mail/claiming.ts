@@ -4,13 +4,14 @@ import type { Scope } from "../../kernel/instance/scope.ts";
 import { allowedBy } from "../../quota/allowances.ts";
 import { MINUTE_MS } from "../../quota/window.ts";
 import type { Stored } from "../../storage/rows.ts";
-import { type AttemptNeeds, recordInHistory } from "./attempt.ts";
+import type { Storage } from "../../storage/storage.ts";
 import { type Dispatch, dispatchRow } from "./outbox.ts";
+import { type ReportNeeds, recordInHistory } from "./reporting.ts";
 
 /** Quota comes back in steps of this size, and a raised limit is noticed as soon. */
 const QUOTA_PAUSE_MS = 5 * MINUTE_MS;
 
-export interface ClaimNeeds extends Pick<AttemptNeeds, "rows" | "clock" | "instances"> {
+export interface ClaimNeeds extends Pick<Storage, "rows" | "clock">, Pick<ReportNeeds, "instances"> {
   workTimeoutMs: number;
 }
 

@@ -28,9 +28,19 @@ export type Parcel = z.infer<typeof parcel>;
 export type WebhookParcel = Extract<Parcel, { kind: "webhook" }>;
 export type MailParcel = Exclude<Parcel, WebhookParcel>;
 
+/** What went wrong with a parcel: an entry for the history, and for a composed mail also news for its composer. */
+const report = z.object({
+  type: z.string(),
+  details: z.object({ to: z.array(z.string()).optional(), message: z.string() }),
+  composed: z.object({ topic: z.string(), about: z.custom<Json>() }).optional(),
+});
+export type Report = z.infer<typeof report>;
+
 export type Dispatch = z.infer<typeof dispatch>;
 const dispatch = z.object({
   parcels: z.array(parcel),
+  /** The reports that could not be stored yet. The row stays until they are. */
+  unreported: z.array(report).optional(),
   /** The instance in whose history a failed delivery is recorded. */
   instance: z.string().optional(),
   /** The workflow whose completion webhook this is, until the first try has debited it. */

@@ -29,7 +29,7 @@ export interface Turn {
   mails: number;
   /** If none may: there is no use in asking again before this time. */
   notBeforeMs?: number;
-  /** Never throws for an outage, since the mails that have left must still be struck off. */
+  /** Never throws, since the mails that have left must still be struck off. */
   end(sent: number): Promise<void>;
 }
 
@@ -66,8 +66,7 @@ export async function takeTurn(
         return { turns: turns.filter((turn) => turn.id !== id), sentAtMs: [...sentAtMs, ...added] };
       });
     } catch (error) {
-      if (!(error instanceof Outage)) throw error;
-      logProblem("mail-turn-not-ended", {}, error.message);
+      logProblem("mail-turn-not-ended", {}, error instanceof Outage ? error.message : error);
     }
   }
 

@@ -1,20 +1,23 @@
 // Works through one row of the outbox, and decides when to go on with what is left.
 
 import type { Scope } from "../../kernel/instance/scope.ts";
-import { MINUTE_MS } from "../../quota/window.ts";
+import { DAY_MS, MINUTE_MS } from "../../quota/window.ts";
 import type { Stored } from "../../storage/rows.ts";
-import { type Attempt, type AttemptNeeds, attempt, reportUndelivered } from "./attempt.ts";
+import { type Attempt, type AttemptNeeds, attempt } from "./attempt.ts";
 import { type ClaimNeeds, claim } from "./claiming.ts";
 import { type Dispatch, dispatchRow } from "./outbox.ts";
 import { type Turn, takeTurn } from "./pace.ts";
+import { type ReportNeeds, storeReports } from "./reporting.ts";
 import { type WayNeeds, wayOf } from "./ways.ts";
 
 const AT_ONCE = 10;
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 15 * MINUTE_MS;
 const LONGEST_SPREAD_MS = 5 * MINUTE_MS;
+/** A day longer than a mail is tried. */
+const GIVE_UP_REPORTS_MS = 31 * DAY_MS;
 
-export interface OutboxNeeds extends AttemptNeeds, ClaimNeeds, WayNeeds {}
+export interface OutboxNeeds extends AttemptNeeds, ClaimNeeds, ReportNeeds, WayNeeds {}
 
 /** Rows that wait for a turn come back at random, and less often as they age, so that a backlog does not ask at once. */
 function nextTurnAtMs({ sinceMs }: Dispatch, { notBeforeMs = 0 }: Turn, nowMs: number): number {
@@ -46,18 +49,17 @@ export async function sendParcels(needs: OutboxNeeds, scope: Scope, before: Stor
   const attempts = await Promise.all(tried.map((each) => attempt(needs, { scope, way, isLate }, row, each)));
 
   const again = attempts.flatMap((each) => each.again ?? []);
+  await turn.end(attempts.filter(({ wasOffered }) => wasOffered).length);
+  const reports = [...(row.unreported ?? []), ...attempts.flatMap((each) => each.reports)];
+  const isReported = (await storeReports(needs, scope, row, reports)) || clock.nowMs() - sinceMs > GIVE_UP_REPORTS_MS;
   const next = {
     parcels: [...parcels.filter((each) => !tried.includes(each)), ...again],
+    unreported: isReported ? undefined : reports,
     instance,
     sinceMs,
     isLate: isLate || again.length > 0 || turn.notBeforeMs !== undefined,
     ...timesAfter(row, turn, attempts, clock.nowMs()),
   };
-  try {
-    await turn.end(attempts.filter(({ wasOffered }) => wasOffered).length);
-    await reportUndelivered(needs, scope, row, attempts);
-  } finally {
-    // Even if the history cannot be written, what was accepted must not go out again.
-    await rows.update(scope.id, dispatchRow, id, (present) => (present && next.parcels.length > 0 ? next : undefined));
-  }
+  const isDone = next.parcels.length === 0 && isReported;
+  await rows.update(scope.id, dispatchRow, id, (present) => (present && !isDone ? next : undefined));
 }
