@@ -3,7 +3,7 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-const MAX_GARBAGE_BYTES = 24 * 1024 * 1024;
+const MAX_GARBAGE_BYTES = 16 * 1024 * 1024;
 const KINDS = ["external_memory", "used_heap_size"] as const;
 
 type Collect = (options?: { type: "minor" }) => void;

@@ -60,6 +60,13 @@ export class Calls {
     return this.#calls.size;
   }
 
+  /** How many have no answer yet. */
+  get openCount(): number {
+    let open = 0;
+    for (const { answer } of this.#calls.values()) if (answer === undefined) open++;
+    return open;
+  }
+
   get answers(): Answer[] {
     return [...this.#calls.values()].flatMap(({ answer }) => answer ?? []).sort((a, b) => a.atMs - b.atMs);
   }

@@ -196,15 +196,14 @@ export class Driver {
   /** Gives the other calls of a wide instance a moment to be answered too. */
   async #gatherAnswers(): Promise<void> {
     const untilRealMs = Date.now() + (this.#instance ? gatheringMs(this.#instance) : 0);
-    while (Date.now() < untilRealMs && this.#calls.answers.length < this.#calls.count)
-      await this.#wakeup.next(untilRealMs - Date.now());
+    while (Date.now() < untilRealMs && this.#calls.openCount > 0) await this.#wakeup.next(untilRealMs - Date.now());
   }
 
   #stays(): boolean {
     const stayedMs = Date.now() - this.#sinceRealMs;
     if (this.#needs.stopping.aborted) return false;
     if (this.#visit.kind === "request") return stayedMs < Math.min(this.#visit.stayMs, QUANTUM_MS);
-    return stayedMs < (this.#calls.count > this.#calls.answers.length ? LONGEST_STAY_MS : QUANTUM_MS);
+    return stayedMs < (this.#calls.openCount > 0 ? LONGEST_STAY_MS : QUANTUM_MS);
   }
 
   #intent(): Intent {

@@ -2,7 +2,7 @@ import { MIB } from "../../language/sizes.ts";
 import type { FairSlots, Release, Shares } from "../../quota/fair-slots.ts";
 
 /** The bytes of large responses that a worker holds. Each takes about three times its size until it is committed. */
-export const LARGE_RESPONSES: Shares = { total: 16 * MIB, perTenant: 8 * MIB, kept: 8 * MIB, stuckMs: 2000 };
+export const LARGE_RESPONSES: Shares = { total: 12 * MIB, perTenant: 8 * MIB, kept: 4 * MIB, stuckMs: 2000 };
 
 /** One call's share of those bytes, which it holds until it is dropped. */
 export class ResponseMemory {
