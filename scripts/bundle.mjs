@@ -6,7 +6,7 @@ import { build } from "rolldown";
 
 /** These cannot be bundled. Some find their WebAssembly beside themselves, and some are required on first use. */
 export const UNBUNDLED = [
-  ...["jq-wasm", "@jitl/quickjs-wasmfile-release-sync", "@jitl/quickjs-ffi-types", "libarchive-wasm"],
+  ...["jq-wasm", "@jitl/quickjs-wasmfile-release-sync", "libarchive-wasm"],
   ...["windows-iana", "@xmldom/xmldom", "xpath"],
 ];
 

@@ -23,7 +23,8 @@ await bundle({
     },
   ],
 });
-for (const name of UNBUNDLED)
+// The last is imported by QuickJS's own package.
+for (const name of [...UNBUNDLED, "@jitl/quickjs-ffi-types"])
   cpSync(join("node_modules", name), join(app, "node_modules", name), { recursive: true, dereference: true });
 cpSync("dist/console", join(app, "console"), { recursive: true });
 cpSync("host.json", join(app, "host.json"));
