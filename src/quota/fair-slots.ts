@@ -39,8 +39,9 @@ export class FairSlots {
   readonly #waiting = new Map<string, Map<string, Waiter[]>>();
   #free: number;
   #stuckTimer?: NodeJS.Timeout;
-  /** What was free when the pool was found stuck. It is 1 while the pool is not. */
+  /** What would be free if only the stuck amounts were held. It is 1 while the pool is not stuck. */
   #stuckAt = 1;
+  #timesStuck = 0;
 
   constructor({ total = Number.POSITIVE_INFINITY, perTenant = total, kept = 0, stuckMs }: Shares) {
     this.#free = total;
@@ -95,10 +96,13 @@ export class FairSlots {
 
   #take(tenant: string, amount: number): Release {
     this.#count(tenant, amount);
+    const timesStuck = this.#timesStuck;
     return () => {
       this.#count(tenant, -amount);
       clearTimeout(this.#stuckTimer);
       this.#stuckTimer = undefined;
+      // A stuck amount that comes back is not lent again, or the pool would stay too large while tenants wait.
+      if (timesStuck < this.#timesStuck) this.#stuckAt += amount;
       this.#stuckAt = Math.min(Math.max(this.#stuckAt, this.#free), 1);
       for (const waiting of this.#waiting.keys()) {
         if (this.#free < this.#stuckAt) break;
@@ -134,6 +138,7 @@ export class FairSlots {
       const shutOut = [...this.#waiting.keys()].find((tenant) => !this.#held.has(tenant));
       if (shutOut === undefined) return;
       this.#stuckAt = this.#free;
+      this.#timesStuck++;
       this.#serve(shutOut);
       this.#watchForStuck();
     }, this.#stuckMs);

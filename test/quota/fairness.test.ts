@@ -61,6 +61,20 @@ test("those that a stuck pool shuts out wait once, and then follow each other, o
   expect(["a", "b", "c"].map((tenant) => slots.tryAcquire(tenant, 4) !== undefined)).toEqual([true, true, false]);
 });
 
+test("a pool that was stuck shrinks back to its size, although tenants keep waiting", async () => {
+  useFakeTime(["setTimeout", "clearTimeout"]);
+  const slots = new FairSlots({ total: 2, stuckMs: 1000 });
+  const inside = [];
+  times(100, async (index) => inside.push(await slots.acquire(`t${index}`)));
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect(inside).toHaveLength(12);
+  for (let done = 0; done < 20; done++) {
+    inside.shift()();
+    await vi.advanceTimersByTimeAsync(10);
+  }
+  expect(inside).toHaveLength(2);
+});
+
 test("three tenants with many scopes cannot take all of a worker's slots", () => {
   const capacity = new Capacity(200, new BacklogThrottle());
   const take = (id) => capacity.tryAcquire({ id, limits: { maxActive: 15 } });
