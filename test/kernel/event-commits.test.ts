@@ -49,6 +49,21 @@ test("a repeat starts nothing and leaves no trace, and another event on the subj
   expect(history.filter(({ type }) => type === "start.skipped")).toMatchObject([{ event: { id: second.id } }]);
 });
 
+test("a repeat that differs does not decide where the stored event goes", async () => {
+  const [isStalled, mayGoOn] = [signal(), signal()];
+  const { store, scope } = await setUp((count) => count === 2 && Promise.all([isStalled.give(), mayGoOn.given]));
+  const listener = await scope.begin("do: [{hear: {listen: {to: {one: {with: {type: paid}}}}}}]");
+  await scope.until(listener, "waiting");
+  const paid = event("paid", { data: 7 });
+  const sending = send(scope, paid);
+  await isStalled.given;
+  const repeat = await send(workerForTest(store).inScope(scope.id), { ...paid, type: "added" });
+  mayGoOn.give();
+  expect([(await sending).status, repeat.status]).toEqual([202, 202]);
+  expect((await scope.until(listener, "completed")).output).toEqual([7]);
+  expect(await scope.all("/instances?workflow=test")).toEqual([]);
+});
+
 test("a listener that is published while the event is on its way to storage hears it", async () => {
   const [isStalled, mayGoOn] = [signal(), signal()];
   const { store, scope } = await setUp((count) => count === 1 && Promise.all([isStalled.give(), mayGoOn.given]));

@@ -56,7 +56,7 @@ interface Routing {
 
 interface Attempt {
   isFirstTry: boolean;
-  /** It is used again if the filters are still the same. */
+  /** Of this very event, and not of a repeat, which may differ. It is used again if the filters are still the same. */
   earlier?: Routing;
 }
 
@@ -85,9 +85,10 @@ export class ScopeEvents {
     const staged = this.stage(event, from);
     const { dueAtMs } = staged.after;
     const result = await rows.commitIfUnchanged(scope.id, staged, { isAttended: true });
-    const deliver = (row: Stored<Accepted>, { isFirstTry }: Attempt) =>
-      nowOrLater(wakeQueue, scope.id, dueAtMs, this.#deliverPage(scope, row, { isFirstTry, earlier }));
-    if (result.kind === "landed" && result.stored) return (await deliver(result.stored, { isFirstTry: true })) ?? [];
+    const deliver = (row: Stored<Accepted>, attempt: Attempt) =>
+      nowOrLater(wakeQueue, scope.id, dueAtMs, this.#deliverPage(scope, row, attempt));
+    if (result.kind === "landed" && result.stored)
+      return (await deliver(result.stored, { isFirstTry: true, earlier })) ?? [];
     if (result.kind !== "conflict" || result.current === undefined) return [];
     // The sender repeats what it got no answer to, so the worker that stored it may be gone.
     if (!result.current.value.isDelivered) await deliver(result.current, { isFirstTry: false });
