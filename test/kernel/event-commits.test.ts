@@ -78,6 +78,19 @@ test("a listener that is published while the event is on its way to storage hear
   expect(await scope.all("/instances?workflow=test")).toHaveLength(1);
 });
 
+test("an event is accepted although its start fails at first", async () => {
+  let failures = 0;
+  const intercept = (name, [, given], proceed) =>
+    name === "list" && given.after.startsWith("update|") && failures++ === 0
+      ? Promise.reject(new Error("Injected"))
+      : proceed();
+  const scope = await workerForTest(memoryStore(), { intercept }).scope();
+  await scope.publish(ON_ADDED);
+  expect((await send(scope, event("added", { subject: "a" }))).status).toBe(202);
+  expect(failures).toBeGreaterThan(1);
+  expect(await scope.all("/instances")).toMatchObject([{ subject: "a" }]);
+});
+
 test("events search no subject's updates while their workflow has made none", async () => {
   const { scope, lists } = await setUp();
   await Promise.all(Array.from({ length: 60 }, (_, index) => send(scope, event("added", { subject: `s${index}` }))));

@@ -66,6 +66,12 @@ const startedBy = ({ starts }: Routed, id: string, accepted: Accepted): Started[
     definition: version.definition,
   }));
 
+/** An event is accepted even if its routing or start fails. Its delivery then meets the failure, and reports it. */
+function leaveToDelivery(error: unknown): undefined {
+  if (error instanceof Outage) throw error;
+  return undefined;
+}
+
 export class ScopeEvents {
   readonly #needs: Needs;
 
@@ -135,13 +141,10 @@ export class ScopeEvents {
   async #acceptAtOnce(scope: Scope, staged: NewEvent): Promise<{ started?: Started[]; earlier?: Routing }> {
     const { rows, router } = this.#needs;
     const { id, after: accepted } = staged;
-    // An event that cannot be routed is accepted all the same. Its delivery then meets the failure, and reports it.
-    const earlier = await this.#route(scope, accepted).catch((error: unknown) => {
-      if (error instanceof Outage) throw error;
-      return undefined;
-    });
+    const earlier = await this.#route(scope, accepted).catch(leaveToDelivery);
     if (earlier === undefined || "retryAfterMs" in earlier.routed) return {};
-    if (!(await storeAsDelivered(this.#needs, scope, staged, earlier.routed))) return { earlier };
+    const isStored = await storeAsDelivered(this.#needs, scope, staged, earlier.routed).catch(leaveToDelivery);
+    if (!isStored) return { earlier };
     // A workflow that was published meanwhile may be listening already.
     const hasNewShapes = !isDeepStrictEqual((await router.filtersOf(scope)).shapes, earlier.filters.shapes);
     const row = hasNewShapes ? await rows.read(scope.id, eventRow, id) : undefined;
