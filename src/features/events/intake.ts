@@ -16,11 +16,12 @@ import type { CloudEvent } from "../../language/cloud-event.ts";
 import { MAX_STATE_BYTES, MAX_UNCONSUMED_EVENTS, MIB } from "../../language/sizes.ts";
 import type { Stored } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
+import type { Started } from "./delivery.ts";
 import type { Offered } from "./offering.ts";
 import { eventFields, giveOnce, hasRoomFor, hideCredentials, sizeOf } from "./offering.ts";
 import type { Batch } from "./rows.ts";
 import { batchRow, eventId } from "./rows.ts";
-import type { ScopeEvents, Started } from "./scope-events.ts";
+import type { ScopeEvents } from "./scope-events.ts";
 import { nowOrLater, TAKE_OVER_MS } from "./take-over.ts";
 
 /** The sender of a batch is answered once all is delivered, so that its next event cannot overtake, or after this long. */

@@ -10,7 +10,7 @@ import type { Kernel } from "../../kernel/kernel.ts";
 import { findBuiltIn } from "../../language/built-in.ts";
 import type { Program } from "../../language/program.ts";
 import { Outage, type ScopeId } from "../../storage/store.ts";
-import type { Started } from "../events/scope-events.ts";
+import type { Started } from "../events/delivery.ts";
 import { respond } from "./built-in.ts";
 import { replyFields } from "./rows.ts";
 import { replyOf, type ServingNeeds } from "./serving.ts";

@@ -3,7 +3,7 @@ import { subjectId } from "../../kernel/commit/rows.ts";
 import { deleteWhenDue, effectHandler } from "../../kernel/feature/handlers.ts";
 import { hasJustEnded } from "../../kernel/instance/record.ts";
 import type { StartWithEvent } from "../events/at-once.ts";
-import type { StartOnEvent } from "../events/scope-events.ts";
+import type { StartOnEvent } from "../events/delivery.ts";
 import type { ServiceFeature } from "../feature.ts";
 import { pendingStartRow } from "./pending-start.ts";
 import type { TriggerNeeds } from "./start-on-event.ts";
