@@ -8,14 +8,19 @@ import { skippingAhead, workerForTest } from "../support/workers.js";
 
 const logged = useLog();
 
-test("a refused address reaches the history after an outage, and the others get the mail once", async () => {
+test.each([
+  ["refuses the entry", () => undefined],
+  ["takes the entry and reports failure", (proceed) => proceed()],
+])("a refused address is recorded once if storage %s, and the others get the mail once", async (_how, write) => {
   const [smtp, store] = [await startSmtp(), memoryStore()];
   onTestFinished(smtp.close);
   let isDown = true;
-  function intercept(name, [, writes], proceed) {
+  async function intercept(name, [, writes], proceed) {
     const tellsOfIt =
       name === "transact" && writes.some(({ row }) => Buffer.from(row?.body ?? "").includes("email.failed"));
-    return isDown && tellsOfIt ? Promise.reject(new Outage("Injected")) : proceed();
+    if (!isDown || !tellsOfIt) return proceed();
+    await write(proceed);
+    throw new Outage("Injected");
   }
   const settings = { WEIR_SMTP_URL: smtp.url, WEIR_MAIL_FROM: "weir@example.com" };
   const worker = workerForTest(store, { intercept, settings });

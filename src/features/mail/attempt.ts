@@ -6,7 +6,7 @@ import type { Sender } from "../../outbound/http.ts";
 import { DAY_MS } from "../../quota/window.ts";
 import type { Clock } from "../../storage/clock.ts";
 import type { RowStore } from "../../storage/row-store.ts";
-import type { Dispatch, Parcel, Report, WebhookParcel } from "./outbox.ts";
+import { type Dispatch, newReport, type Parcel, type Report, type WebhookParcel } from "./outbox.ts";
 import { type Delivery, type PostingNeeds, postMail } from "./posting.ts";
 import { signingSecrets } from "./signing.ts";
 import { callWebhook } from "./webhook.ts";
@@ -53,14 +53,16 @@ export async function attempt(
   if (parcel.kind === "webhook") {
     // Of the failures that may pass only the first is told, so that three days of them do not fill the history.
     const reports = problems.flatMap(({ isFinal, detail: message }) =>
-      isFinal || failures === 0 ? { type: `notify.${isFinal ? "failed" : "delayed"}`, details: { message } } : [],
+      isFinal || failures === 0
+        ? newReport({ type: `notify.${isFinal ? "failed" : "delayed"}`, details: { message } })
+        : [],
     );
     return { wasOffered: false, again: passing.length > 0 ? parcel : undefined, retryAtMs, reports };
   }
   const waiting = passing.flatMap(({ to = [] }) => to);
   const composed = parcel.kind === "composed" ? { topic: parcel.topic, about: parcel.about } : undefined;
   const reports = problems.flatMap(({ isFinal, to = [], detail: message }) =>
-    isFinal ? { type: "email.failed", details: { to, message }, composed } : [],
+    isFinal ? newReport({ type: "email.failed", details: { to, message }, composed }) : [],
   );
   return {
     wasOffered: posted !== undefined,

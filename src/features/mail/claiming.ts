@@ -5,7 +5,7 @@ import { allowedBy } from "../../quota/allowances.ts";
 import { MINUTE_MS } from "../../quota/window.ts";
 import type { Stored } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
-import { type Dispatch, dispatchRow } from "./outbox.ts";
+import { type Dispatch, dispatchRow, newReport } from "./outbox.ts";
 import { type ReportNeeds, recordInHistory } from "./reporting.ts";
 
 /** Quota comes back in steps of this size, and a raised limit is noticed as soon. */
@@ -21,7 +21,7 @@ async function waitForQuota(needs: ClaimNeeds, scope: Scope, before: Stored<Disp
   const { kind } = await needs.rows.commitIfUnchanged(scope.id, { type: dispatchRow, id, before, after });
   const message = `The scope has used its limit of ${scope.limits.webhooksPerDay} completion webhooks per 24 hours.`;
   if (kind === "landed" && !row.isLate)
-    await recordInHistory(needs, scope, row, [{ type: "notify.delayed", details: { message } }]);
+    await recordInHistory(needs, scope, row, newReport({ type: "notify.delayed", details: { message } }));
 }
 
 /** Gives the real time until which the row is this worker's, or undefined if it is not. */

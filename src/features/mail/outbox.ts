@@ -30,11 +30,14 @@ export type MailParcel = Exclude<Parcel, WebhookParcel>;
 
 /** What went wrong with a parcel: an entry for the history, and for a composed mail also news for its composer. */
 const report = z.object({
+  id: z.string(),
   type: z.string(),
   details: z.object({ to: z.array(z.string()).optional(), message: z.string() }),
   composed: z.object({ topic: z.string(), about: z.custom<Json>() }).optional(),
 });
 export type Report = z.infer<typeof report>;
+
+export const newReport = (given: Omit<Report, "id">): Report => ({ id: randomUUID(), ...given });
 
 export type Dispatch = z.infer<typeof dispatch>;
 const dispatch = z.object({

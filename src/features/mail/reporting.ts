@@ -1,6 +1,8 @@
 // Tells an instance's history, and the feature that wrote a mail, what could not be delivered.
 import { logProblem } from "../../base/log.ts";
-import { type Instances, unlessGone } from "../../kernel/commit/instances.ts";
+import { Blocked, type Instances, unlessGone } from "../../kernel/commit/instances.ts";
+import { receiptRow } from "../../kernel/commit/rows.ts";
+import type { Draft } from "../../kernel/instance/draft.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import { Outage } from "../../storage/store.ts";
 import type { Dispatch, Report } from "./outbox.ts";
@@ -10,18 +12,21 @@ export interface ReportNeeds extends Pick<PostingNeeds, "features"> {
   instances: Instances;
 }
 
+/** The entry leaves a receipt, so a repeat changes nothing. */
 export async function recordInHistory(
   { instances }: Pick<ReportNeeds, "instances">,
   scope: Scope,
   { instance }: Dispatch,
-  reports: readonly Report[],
+  { id, type, details }: Report,
 ): Promise<void> {
-  if (instance === undefined || reports.length === 0) return;
-  await unlessGone(
-    instances.update(scope, instance, (draft) => {
-      for (const { type, details } of reports) draft.record(type, details);
-    }),
-  );
+  if (instance === undefined) return;
+  const record = (draft: Draft) => {
+    draft.record(type, details);
+    draft.also.push({ type: receiptRow, id: `${instance}|report-${id}`, after: null });
+  };
+  await unlessGone(instances.update(scope, instance, record)).catch((error: unknown) => {
+    if (!(error instanceof Blocked)) throw error;
+  });
 }
 
 /** False if it must be done again. Never throws, since the mails that were accepted must still be struck off. */
@@ -32,13 +37,11 @@ export async function storeReports(
   reports: readonly Report[],
 ): Promise<boolean> {
   try {
-    // The history comes last, because only there would a repeat show.
-    for (const {
-      composed,
-      details: { to = [], message },
-    } of reports)
-      if (composed) await composerOf(needs, composed.topic)?.undelivered?.(scope, composed.about, { to, message });
-    await recordInHistory(needs, scope, row, reports);
+    for (const report of reports) await recordInHistory(needs, scope, row, report);
+    for (const { composed, details } of reports) {
+      const failure = { to: details.to ?? [], message: details.message };
+      if (composed) await composerOf(needs, composed.topic)?.undelivered?.(scope, composed.about, failure);
+    }
     return true;
   } catch (error) {
     logProblem(
