@@ -30,7 +30,7 @@ export function describeInstance(instance: Instance): string {
   const { id, workflow, status, suspension, error, usage } = instance;
   const suspendedFirst = instance.waitingFor.toSorted((a, b) => Number(!a.suspended) - Number(!b.suspended));
   return [
-    `${id} (${workflow.name} ${workflow.version}) is ${status}. It used ${usage.requests} requests and ${usage.cpuMs} ms of CPU.`,
+    `${id} (${workflow.name} ${workflow.version}) is ${status}. It used ${usage.requests} request${usage.requests === 1 ? "" : "s"} and ${usage.cpuMs} ms of CPU.`,
     instance.cancelling && "It is being cancelled, and ends once its `finally` lists have run.",
     suspension && `${suspension.reason}: ${suspension.message}`,
     error &&
@@ -49,7 +49,20 @@ export function describeOutput({ output }: Instance): string[] {
   return [text.length > OUTPUT_CHARACTERS ? "Its output is long. Add --json to see it." : `Output: ${text}`];
 }
 
-const TOLD = ["task", "request", "status", "failure", "by", "outcome", "level", "labels", "label", "message"] as const;
+const TOLD = [
+  "task",
+  "instance",
+  "event",
+  "request",
+  "status",
+  "failure",
+  "by",
+  "outcome",
+  "level",
+  "labels",
+  "label",
+  "message",
+] as const;
 
 export function describeEntry(entry: HistoryEntry): string {
   const { at, type, error } = entry;
