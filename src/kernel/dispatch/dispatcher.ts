@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import { atMost } from "../../base/at-most.ts";
 import { logProblem } from "../../base/log.ts";
 import { allEnded } from "../../base/promises.ts";
-import { FairSlots, type Release, type Shares } from "../../quota/fair-slots.ts";
+import { FairSlots } from "../../quota/fair-slots.ts";
 import type { Accounts } from "../../storage/accounts/accounts.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { WakeMessage } from "../../storage/wake-queue.ts";
@@ -13,6 +13,7 @@ import { isPassing } from "../execute/stepper.ts";
 import { type Pace, Paces } from "./pace.ts";
 import type { Occasion, TurnNeeds } from "./scope-turn.ts";
 import { ScopeTurn } from "./scope-turn.ts";
+import { SEATS, Seat } from "./seat.ts";
 
 const LONGEST_EARLY_ARRIVAL_MS = 1500;
 const RETRY_AFTER_OUTAGE_MS = 2000;
@@ -20,11 +21,6 @@ const RETRY_AFTER_OUTAGE_MS = 2000;
 const LONGEST_LEASE_MS = 15_000;
 /** When the scopes of a shared message that have no slot yet are first offered to other workers. The pause doubles. */
 const FIRST_OFFER_MS = 2000;
-/**
- * The invocations that wait for a slot. The Functions host stops polling once 512 are open, and one tenant's running
- * instances can hold 400 of those.
- */
-const WAITING_INVOCATIONS: Shares = { total: 256, perTenant: 96, kept: 64 };
 
 export interface DispatcherNeeds extends Omit<TurnNeeds, "inHand" | "unleased" | "worker" | "leaseMs"> {
   accounts: Pick<Accounts, "storeOf">;
@@ -40,7 +36,7 @@ export class Dispatcher {
   /** The scopes whose rows this process is handing out just now. */
   readonly #turns = new Map<ScopeId, ScopeTurn>();
   readonly #paces = new Paces();
-  readonly #seats = new FairSlots(WAITING_INVOCATIONS);
+  readonly #seats = new FairSlots(SEATS);
 
   constructor(needs: DispatcherNeeds) {
     const leaseMs = Math.min(needs.workTimeoutMs, LONGEST_LEASE_MS);
@@ -58,14 +54,8 @@ export class Dispatcher {
       if (earlyMs > 0) await sleep(Math.min(earlyMs + 1, LONGEST_EARLY_ARRIVAL_MS));
       if (instance !== undefined) return executor.drive(scope, instance);
       const pace = this.#paces.of(await accounts.storeOf(scope));
-      let leaveSeat: Release | undefined;
-      const mayWait = (waiting: ScopeId) => {
-        leaveSeat ??= this.#seats.tryAcquire(waiting);
-        return leaveSeat !== undefined;
-      };
-      const occasion = { pace, mayWait, isShared: more.length > 0, isInvitation: atMs === 0 };
-      const turns = occasion.isShared ? this.#takeTurns([scope, ...more], occasion) : this.#takeTurn(scope, occasion);
-      await turns.finally(() => leaveSeat?.());
+      const occasion = { pace, seat: new Seat(this.#seats), isShared: more.length > 0, isInvitation: atMs === 0 };
+      await (occasion.isShared ? this.#takeTurns([scope, ...more], occasion) : this.#takeTurn(scope, occasion));
     });
   }
 
@@ -116,6 +106,7 @@ export class Dispatcher {
         if (isLive && turn.hasUnseenRows) againAtMs = 0;
       } finally {
         this.#turns.delete(scope);
+        occasion.seat.leave(scope);
         await allEnded([turn.finish(), Promise.resolve(againAtMs === undefined || wakeQueue.wake(scope, againAtMs))]);
       }
     });

@@ -14,6 +14,7 @@ import { Leases, STALE_LISTING_MS } from "./leases.ts";
 import { type OpenRowNeeds, OpenRows } from "./open-rows.ts";
 import type { Pace } from "./pace.ts";
 import { Recruiter } from "./recruiter.ts";
+import type { Seat } from "./seat.ts";
 
 /** An invocation has to end. After this long, the rest of the backlog is left to a new message. */
 const LONGEST_TURN_MS = MINUTE_MS;
@@ -44,8 +45,7 @@ export interface Occasion {
   isShared: boolean;
   /** Another worker is at work in the scope. */
   isInvitation: boolean;
-  /** Whether the invocation may stay open to wait for a slot. */
-  mayWait(scope: ScopeId): boolean;
+  seat: Seat;
 }
 
 /**
@@ -117,7 +117,7 @@ export class ScopeTurn {
       if (this.#rows.waiting.length === 0 && this.#rows.mustList) await this.#rows.list();
       if (this.#rows.waiting.length === 0) continue;
       let slot = this.#needs.capacity.tryAcquire(scope);
-      if (slot === undefined && !this.#occasion.mayWait(scope.id))
+      if (slot === undefined && !this.#occasion.seat.take(scope.id))
         return this.#leaveUntil(clock.nowMs() + COME_BACK_MS * (1 + Math.random()));
       slot ??= await this.#awaitSlot(scope);
       if (slot && this.#rows.usesLeases) await this.#leaseAndStart(scope, slot);

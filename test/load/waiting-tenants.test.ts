@@ -29,7 +29,7 @@ test("a tenant's many scopes keep few queue invocations open while they wait, an
     return scope;
   });
   await expect.poll(() => scopes.every(({ id }) => seen.has(id))).toBe(true);
-  await expect.poll(() => open.size, { timeout: 10_000 }).toBeLessThanOrEqual(96 + 10);
+  await expect.poll(() => open.size).toBeLessThanOrEqual(96 + 10);
   answerAll();
   await Promise.all(scopes.map((scope) => scope.until({ id: "one" }, "completed")));
 });
