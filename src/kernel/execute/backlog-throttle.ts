@@ -16,10 +16,10 @@ const QUIET_INSTANCES = 3;
 const HUSH_MS = 30;
 /** The same while that step goes on. It may wait for storage that does not answer. */
 const LONGEST_HUSH_MS = 200;
-/** While it is paced, a step is followed by this much rest, which is about seven times what it takes of the thread. */
-const STEP_REST_MS = 15;
+/** While it is paced, a step is followed by this much rest, which is about ten times what it takes of the thread. */
+const STEP_REST_MS = 20;
 /** Rests are taken together once they add up to this, so that steps can still share a transaction. */
-const SHORTEST_REST_MS = 40;
+const SHORTEST_REST_MS = 50;
 
 /** Whether this process's thread has been busy of late. */
 function threadGauge(): () => boolean {
