@@ -27,8 +27,11 @@ export function limitGarbage(): void {
   if (gatheredBytes() < MAX_GARBAGE_BYTES) return;
   if (collect === undefined) setFlagsFromString("--expose-gc");
   collect ??= runInNewContext("gc") as Collect;
-  collect({ type: "minor" });
-  if (gatheredBytes() < MAX_GARBAGE_BYTES / 2) return;
+  // Another thread frees the buffers, and they are counted until the next collection begins.
+  for (let minors = 0; minors < 2; minors++) {
+    collect({ type: "minor" });
+    if (gatheredBytes() < MAX_GARBAGE_BYTES / 2) return;
+  }
   collect();
   least = getHeapStatistics();
 }
