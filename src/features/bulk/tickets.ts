@@ -65,6 +65,8 @@ export async function withTickets(
     id: numberedId(before.id, offset + index),
     after: { instance, tries },
   }));
+  // These are among the tickets that it counts, so another worker is ahead. A transaction may name a row only once.
+  if (also.some(({ type, id }) => type === ticketRow && id === tickets[0]?.id)) return step;
   if (offset + BATCH < ids.length)
     return { after: { ...after, roster: { pages, page, offset: offset + BATCH } }, also: [...also, ...tickets] };
   // A dry run keeps its roster for the operation that confirms it.
