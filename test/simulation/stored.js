@@ -90,6 +90,7 @@ export const LASTING = [
   "tally",
   "leases",
   "census",
+  "digest",
   "usage",
   "bill",
   "own-bill",
