@@ -46,16 +46,14 @@ export async function scenario(world, { isBrief, some }) {
         `${instance.id} started ${name} ${starts} times, and undid it ${counts}`,
       );
     }
-    // Each run of `outer` comes before the next, so their children and their lists pair up in order.
-    const outer = instance.entries("task.started").filter(({ task }) => task === "undo-outer");
-    for (const [index, { instance: id }] of instance.entries("child.started").entries()) {
-      const endedAtMs = scope.instances.get(id)?.snapshot.ended?.atMs;
-      assert.ok(
-        endedAtMs <= Date.parse(outer[index].at),
-        `${instance.id} undid itself before its child ${id} had ended`,
-      );
-    }
   }
+
+  // Workers' clocks differ, so this goes by the order of the commits.
+  world.on("commit", ({ scope: where, instance, entries }) => {
+    if (where !== scope || !entries.some(({ type, task }) => type === "task.started" && task === "undo-outer")) return;
+    for (const { instance: id } of instance.entries("child.started"))
+      assert.ok(scope.instances.get(id)?.hasEnded, `${instance.id} undid itself before its child ${id} had ended`);
+  });
 
   return async () => {
     await Promise.all(some(["t1", "t2"]).map(runOne));
