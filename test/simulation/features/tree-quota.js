@@ -13,11 +13,36 @@ const GUARDED = "https://guarded.test";
 const isIn = (root, scope) => `${scope.id}.`.startsWith(`${root.id}.`);
 const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0);
 
+/**
+ * A stalled worker can still note a grant for a scope that is being deleted. If its slot is gone by the time that it is
+ * settled, nobody can tell what was spent, so all of it counts. This gives how much the tree has lost in that way.
+ */
+function watchLateGrants(world, root) {
+  const late = new Set();
+  let lost = 0;
+  world.on("transaction", ({ scope, changes }) => {
+    const change = scope === root && changes.find(({ key }) => key === "tree-book|");
+    if (!change) return;
+    const [before, after] = [change.before, change.after].map((row) => (row ? root.read(row).notes : []));
+    const onlyIn = (notes, others) => notes.filter(({ id }) => !others.some((other) => other.id === id));
+    for (const note of onlyIn(after, before)) if (world.scopes.get(note.scope).isDoomed) late.add(note.id);
+    for (const { id, scope, slot, size } of onlyIn(before, after))
+      if (late.has(id) && !world.scopes.get(scope).row(`tree-grant|${root.id}|${slot}`)) lost += size;
+  });
+  return () => lost;
+}
+
 /** The scopes' own ledgers are the yardstick. They and the book release at different moments, hence the first day only. */
 function watchTrees(world, limits) {
   const firstDayEndsMs = nowMs() + 23 * HOUR_MS;
   const debited = new Map();
-  const trees = [...limits].map(([root, limit]) => ({ root, limit, arrivals: [], mostDebited: 0 }));
+  const trees = [...limits].map(([root, limit]) => ({
+    root,
+    limit,
+    lost: watchLateGrants(world, root),
+    arrivals: [],
+    mostDebited: 0,
+  }));
   const treesOf = (scope) => trees.filter(({ root }) => isIn(root, scope));
   const debitedIn = (root) => sum([...debited].map(([scope, amount]) => (isIn(root, scope) ? amount : 0)));
 
@@ -38,10 +63,10 @@ function watchTrees(world, limits) {
   world.on("commit", ({ scope, entries }) => {
     if (nowMs() > firstDayEndsMs || !entries.some(({ reason }) => reason === "tree-requests")) return;
     const own = treesOf(scope);
-    const isSpent = own.length === 0 || own.some(({ limit, mostDebited }) => mostDebited === limit);
+    const isSpent = own.length === 0 || own.some(({ limit, mostDebited, lost }) => mostDebited + lost() >= limit);
     assert.ok(isSpent, `An instance of ${scope.id} was suspended while its trees had room`);
   });
-  return debitedIn;
+  return (root) => debitedIn(root) + trees.find((tree) => tree.root === root).lost();
 }
 
 async function publishWork(scope) {
@@ -67,7 +92,7 @@ export async function scenario(world, { isBrief, isLarge }) {
   const doomed = isBrief && below(4) > 0 ? [] : [await world.createScope({}, { parent: root })];
   const busy = [root, branch, ...children];
   await Promise.all([...busy, idle, ...doomed].map(publishWork));
-  const debitedIn = watchTrees(world, [
+  const spentIn = watchTrees(world, [
     [root, limit],
     [branch, branchLimit],
   ]);
@@ -103,7 +128,7 @@ export async function scenario(world, { isBrief, isLarge }) {
     const last = await start(idle, "last", { calls: limit + 1 });
     await untilAll([last], "to be suspended", ({ status }) => status === "suspended");
     const { tree } = await root.must("GET", "/usage");
-    assert.deepEqual([debitedIn(root), tree.used], [limit, limit], `The tree of ${root.id} has not spent its limit`);
+    assert.deepEqual([spentIn(root), tree.used], [limit, limit], `The tree of ${root.id} has not spent its limit`);
     await idle.must("POST", "/instances/last/cancel");
     await untilAll(started, "to complete", ({ status }) => status === "completed", 20 * DAY_MS);
   };
