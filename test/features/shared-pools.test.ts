@@ -2,11 +2,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { SandboxPool } from "../../src/sandbox/pool.ts";
+import { useOffice } from "../support/connections.js";
 import { download, MIB } from "../support/files.js";
 import { useAzurite } from "../support/storage.js";
 import { mockForTest, workerForTest } from "../support/workers.js";
 
 const account = useAzurite();
+const office = useOffice();
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
 const get = (endpoint) => ({ call: "http", with: { method: "get", endpoint } });
 const atOnce = (count, each) => [
@@ -52,6 +54,18 @@ test("a timeout stands still while its response waits for memory", async () => {
   expect((await scope.get(instance)).status).toBe("running");
   finish();
   expect((await scope.rest(instance)).output).toHaveLength(3e5);
+});
+
+test("a connection's own requests, such as a watch's, wait for the same memory", async () => {
+  const { mock, stall, finish } = await setUp();
+  const [scope] = await stall(1, 3, get);
+  mock.on("*", () => ({ body: { padding: "a".repeat(3e5) } }));
+  await scope.ok("PUT", "/connections/office", { ...office.newApp().withSecret, loginUrl: mock.url });
+  const testing = scope.ok("POST", "/connections/office/test");
+  await expect.poll(() => mock.requests.length).toBe(4);
+  expect(await Promise.race([testing, sleep(500, "waits")])).toBe("waits");
+  finish();
+  expect((await testing).checks).toContainEqual(expect.objectContaining({ name: "sign-in" }));
 });
 
 test("a timeout stands still while its file waits for storage", async () => {
