@@ -23,6 +23,7 @@ export function addEventCommands(program: Command): void {
       await (instance !== undefined
         ? scope.request("POST /instances/{id}/events", { id: instance, body })
         : scope.request("POST /events", { body }));
-      show(options, body, `Sent ${type} as ${id}.`);
+      const ifRepeated = options.id === undefined ? "" : " If that id was sent before, only the first event counts.";
+      show(options, body, `Sent ${type} as ${id}.${ifRepeated}`);
     });
 }

@@ -32,7 +32,7 @@ function actingAs(caller: Caller, named: string | undefined): [by: string, throu
   const own = caller.user?.toLowerCase();
   const by = named ?? own;
   if ((limitOf(caller) ?? by) !== by) throw new Refusal("forbidden", "This key acts only for its own `user`.");
-  if (by === undefined) throw new Refusal("bad-request", "The key has no user, so name the assignee in `by`.");
+  if (by === undefined) throw new Refusal("bad-request", "The key has no user, so name the assignee in `by` (--by).");
   return by === own && nameOf(caller) === caller.user ? [by] : [by, nameOf(caller)];
 }
 
