@@ -1,27 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fromJson } from "../base/json.ts";
 import { logProblem } from "../base/log.ts";
-import type { Accounts } from "./accounts/accounts.ts";
 import type { Clock } from "./clock.ts";
-import { blobFolder, type Codec, type NewBlob, Superseded } from "./codec.ts";
+import { blobFolder, type NewBlob } from "./codec.ts";
 import type { DueScopeIndex } from "./due-scope-index.ts";
 import type { GroupCommit } from "./group-commit.ts";
-import { LastWritten } from "./last-written.ts";
-import { LeasedReads, READ_LEASE_MS } from "./leased-reads.ts";
+import { READ_LEASE_MS } from "./leased-reads.ts";
 import type { Debit } from "./ledger/book.ts";
 import { meteredOf } from "./meter.ts";
-import { type Alongside, type Change, isLeased, keysUnder, type RowType, rowKey, type Stored } from "./rows.ts";
-import {
-  isScope,
-  keyOf,
-  Outage,
-  type Partition,
-  type Range,
-  type ScopeId,
-  type Store,
-  type StoredRow,
-} from "./store.ts";
+import { type ReaderNeeds, RowReader } from "./row-reader.ts";
+import { type Alongside, type Change, isLeased, type RowType, rowKey, type Stored } from "./rows.ts";
+import { isScope, keyOf, Outage, type Partition, type ScopeId } from "./store.ts";
 import { announceBlobs, removeStrayBlobs, strayBlobsRow } from "./stray-blobs.ts";
 import { bytesShifted, type Shift } from "./tallies.ts";
 import type { WakeQueue } from "./wake-queue.ts";
@@ -52,22 +41,7 @@ export type Committed<T> =
   | { kind: "blocked"; key: string }
   | { kind: "over-quota" };
 
-export interface Page {
-  /** Only ids that start with this. */
-  under?: string;
-  afterId?: string;
-  beforeId?: string;
-  limit: number;
-  tags?: Range["tags"];
-}
-
-/** A row is damaged, or this release has a bug in reading it. Unlike an outage, waiting will not help. */
-export class Unreadable extends Error {}
-
-interface Needs {
-  accounts: Pick<Accounts, "requireListed">;
-  store: Store;
-  codec: Codec;
+interface Needs extends ReaderNeeds {
   clock: Clock;
   groups: Pick<GroupCommit, "submit">;
   dueScopes: DueScopeIndex;
@@ -75,64 +49,14 @@ interface Needs {
 }
 
 /** Typed rows. A commit changes a row and its index rows in one transaction, if nobody has changed it meanwhile. */
-export class RowStore {
+export class RowStore extends RowReader {
   /** Runs once a commit has changed what a scope stores, by so many bytes. A crash can skip it. */
   afterMetering: ((scope: ScopeId, bytes: number) => Promise<void>) | undefined;
   readonly #needs: Needs;
-  readonly #reads = new LeasedReads();
-  readonly #lastWritten = new LastWritten();
-  readonly #guesses = new WeakSet<object>();
 
   constructor(needs: Needs) {
+    super(needs);
     this.#needs = needs;
-  }
-
-  async read<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
-    for (let seenEtag: string | undefined; ; ) {
-      const row = await this.#needs.store.get(partition, rowKey(type, id));
-      if (type.awaitsChange) this.#lastWritten.check(partition, rowKey(type, id), row?.etag);
-      if (row === undefined && type.isNamedByToken) await this.#needs.accounts.requireListed(partition);
-      try {
-        return row && (await this.#decode(partition, type, row));
-      } catch (error) {
-        if (!(error instanceof Superseded)) throw error;
-        if (row?.etag === seenEtag) throw new Unreadable(error.message);
-        seenEtag = row?.etag;
-      }
-    }
-  }
-
-  /** The row as this worker last wrote it, with no call to storage. Only a commit that lands on it shows that it is right. */
-  async guess<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
-    const row = this.#lastWritten.guess(partition, rowKey(type, id));
-    const stored = row && (await this.#decode(partition, type, row, { isOwn: true }));
-    if (stored) this.#guesses.add(stored);
-    return stored;
-  }
-
-  /** As fresh as `read`, for rows that many requests ask for at once. The value is shared, so it must not be changed. */
-  readShared<T>(partition: Partition, type: RowType<T>, id: string): Promise<Stored<T> | undefined> {
-    const read = () => this.read(partition, type, id);
-    return this.#reads.read(`${partition}/${rowKey(type, id)}`, read, (stored) => isLeased(type, stored));
-  }
-
-  async list<T>(partition: Partition, type: RowType<T>, page: Page): Promise<Stored<T>[]> {
-    const { under = "", afterId, beforeId, limit, tags } = page;
-    const range = keysUnder(rowKey(type, under));
-    const after = afterId === undefined || afterId < under ? range.after : rowKey(type, afterId);
-    const before = beforeId === undefined ? range.before : rowKey(type, beforeId);
-    const rows = await this.#needs.store.list(partition, { after, before, limit, tags });
-    return Promise.all(rows.map((row) => this.#decode(partition, type, row)));
-  }
-
-  /** Every row that `list` would give, read a page at a time. `limit` is the size of a page. */
-  async *walk<T>(partition: Partition, type: RowType<T>, page: Page): AsyncGenerator<Stored<T>> {
-    for (let { afterId } = page; ; ) {
-      const rows = await this.list(partition, type, { ...page, afterId });
-      yield* rows;
-      afterId = rows[page.limit - 1]?.id;
-      if (afterId === undefined) return;
-    }
   }
 
   async commitIfUnchanged<T>(
@@ -145,7 +69,7 @@ export class RowStore {
     const blobs = [...(options.blobs ?? []), ...writes.blobs];
     if (blobs.length === 0) return this.#commit(partition, head, writes, options);
     // A guessed row may have been purged long ago, and then nothing would delete these blobs.
-    if (head.before && this.#guesses.has(head.before)) {
+    if (head.before && this.guesses.has(head.before)) {
       const current = await this.read(partition, head.type, head.id);
       if (current?.etag !== head.before.etag) return { kind: "conflict", current };
     }
@@ -253,7 +177,7 @@ export class RowStore {
         const { etag } = result;
         if (type.awaitsChange) {
           const isKept = row && etag && after !== undefined && type.awaitsChange(after);
-          this.#lastWritten.replace(partition, rowKey(type, id), before?.etag, isKept ? { etag, ...row } : undefined);
+          this.lastWritten.replace(partition, rowKey(type, id), before?.etag, isKept ? { etag, ...row } : undefined);
         }
         const notes = row && { commits, blob: row.blob, metered: meteredOf(row) };
         const stored = after !== undefined && notes && etag ? { id, value: after, etag, ...notes } : undefined;
@@ -267,29 +191,6 @@ export class RowStore {
         return { kind: "blocked", key: keyOf(result.write) };
       // An index row is already gone, as a due row is once it has been postponed. That must not hold its owner back.
       writes = writes.filter((write) => write !== result.write);
-    }
-  }
-
-  /** A row that this worker wrote itself needs no check. */
-  async #decode<T>(partition: Partition, type: RowType<T>, row: StoredRow, { isOwn = false } = {}): Promise<Stored<T>> {
-    try {
-      const stored: unknown = fromJson(await this.#needs.codec.fromRow(row));
-      const own = isOwn ? (stored as T) : type.schema.parse(type.upgrade ? type.upgrade(stored, row.format) : stored);
-      const value = type.split ? await type.split.whole(own, partition) : own;
-      const id = row.key.slice(type.prefix.length + 1);
-      return {
-        id,
-        value,
-        etag: row.etag,
-        commits: row.commits?.split(" ") ?? [],
-        blob: row.blob,
-        metered: meteredOf(row),
-      };
-    } catch (error) {
-      if (error instanceof Outage || error instanceof Superseded) throw error;
-      // A parser's message may quote the row, and a tenant's data must stay out of the log.
-      const why = error instanceof Error ? error.name : "unknown";
-      throw new Unreadable(`The row ${row.key} cannot be read (${why}).`, { cause: error });
     }
   }
 }

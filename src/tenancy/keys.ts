@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { ReadCache } from "../base/read-cache.ts";
 import type { Clock } from "../storage/clock.ts";
-import type { Page, RowStore } from "../storage/row-store.ts";
+import type { Page } from "../storage/row-reader.ts";
+import type { RowStore } from "../storage/row-store.ts";
 import type { RowType } from "../storage/rows.ts";
 import type { ScopeId } from "../storage/store.ts";
 import type { Audit } from "./audit.ts";

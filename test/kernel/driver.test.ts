@@ -77,10 +77,22 @@ async function setUp(tasksWith, settings) {
 
 const oneCall = (post) => `[{a: ${post("/a")}}]`;
 
-test("a task's timeout stands still while its call waits for a worker, and runs once the call has left", async () => {
+const whileWaiting = {
+  "nothing else happens": async () => undefined,
+  "an event comes": (scope) => send(scope, event("note"), { id: ID }),
+  async "it is suspended for an hour"(scope) {
+    await scope.ok("POST", `/instances/${ID}/suspend`);
+    time.pass(3_600_000);
+    await scope.ok("POST", `/instances/${ID}/resume`);
+  },
+};
+
+test.each(Object.keys(whileWaiting))("a timeout runs only once its call has found a worker, if %s", async (name) => {
   const timed = (post) => `[{a: ${post("/a").replace("{", "{timeout: {after: PT10S}, ")}}]`;
   const { first, second, call, snapshot } = await setUp(timed, { WEIR_INLINE_STARTS: "1" });
-  time.pass(60_000);
+  time.pass(30_000);
+  await whileWaiting[name](second.scope);
+  time.pass(30_000);
   const driving = first.drive();
   await call(0);
   time.pass(9000);

@@ -1,7 +1,7 @@
 // Lists a scope's approvals, from their index rows.
 
 import type { Instance } from "../../kernel/instance/record.ts";
-import { Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import { type Delegates, readDelegates } from "../delegations/delegates.ts";
 import { type Approval, parseApprovalId } from "./approval.ts";

@@ -11,7 +11,7 @@ import { NoSuchScope, type Scope } from "../../kernel/instance/scope.ts";
 import { summaryOf } from "../../kernel/instance/view.ts";
 import type { Kernel } from "../../kernel/kernel.ts";
 import { Superseded } from "../../storage/codec.ts";
-import { Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
 import type { Storage } from "../../storage/storage.ts";
 import { type MendNeeds, retryWith } from "../mending/mend.ts";
 import { standingOf } from "../migration/standing.ts";

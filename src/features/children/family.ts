@@ -6,7 +6,8 @@ import { type Instance, openBookmarks } from "../../kernel/instance/record.ts";
 import { type Summary, summaryOf } from "../../kernel/instance/view.ts";
 import { MAX_PARALLEL } from "../../language/sizes.ts";
 import { Superseded } from "../../storage/codec.ts";
-import { type RowStore, Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
+import type { RowStore } from "../../storage/row-store.ts";
 import type { ScopeId } from "../../storage/store.ts";
 
 const MAX_SHOWN_CHILDREN = 20;

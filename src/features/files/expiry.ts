@@ -3,7 +3,7 @@ import type { Instances } from "../../kernel/commit/instances.ts";
 import { cleanUpTimeMs } from "../../kernel/instance/retention.ts";
 import type { Scope } from "../../kernel/instance/scope.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../quota/window.ts";
-import { Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
 import type { Change, Stored } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
 import type { FileStore } from "./file-store.ts";

@@ -9,7 +9,7 @@ import type { Sender, Sending, Upload } from "../../outbound/http.ts";
 import { OwnWaits } from "../../outbound/own-waits.ts";
 import type { Release, Shares } from "../../quota/fair-slots.ts";
 import { FairSlots } from "../../quota/fair-slots.ts";
-import { Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
 import { Outage, type ScopeId } from "../../storage/store.ts";
 import { base64Length, inBase64 } from "./base64.ts";
 import { type Chunks, type FileStore, HAND_OVER_MS, type Patience, requireFileSize } from "./file-store.ts";

@@ -11,7 +11,7 @@ import { holdRequests } from "../../kernel/instance/holds.ts";
 import type { Hold, Instance } from "../../kernel/instance/record.ts";
 import type { Scope, ScopeSource } from "../../kernel/instance/scope.ts";
 import { hashOf } from "../../sandbox/protocol.ts";
-import { Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
 import type { RowType, Stored } from "../../storage/rows.ts";
 import { rowKey } from "../../storage/rows.ts";
 import { SharedReads } from "../../storage/shared-reads.ts";

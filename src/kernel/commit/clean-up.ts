@@ -1,7 +1,8 @@
 import { DAY_MS } from "../../quota/window.ts";
 import { Superseded } from "../../storage/codec.ts";
 import { purgePage } from "../../storage/purge.ts";
-import { type CommitOptions, Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
+import type { CommitOptions } from "../../storage/row-store.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { keysUnder, rowKey } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";

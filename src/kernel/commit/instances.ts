@@ -6,12 +6,13 @@ import { Refusal } from "../../base/refusal.ts";
 import { DAY_MS, MINUTE_MS } from "../../quota/window.ts";
 import { assemble, partsOf } from "../../sandbox/pieces.ts";
 import type { Kept } from "../../sandbox/protocol.ts";
-import { Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { rowKey } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
 import { Outage, type ScopeId } from "../../storage/store.ts";
-import { Draft } from "../instance/draft.ts";
+import type { Draft } from "../instance/draft.ts";
+import { nextDraft } from "../instance/holds.ts";
 import type { Instance, Tombstone } from "../instance/record.ts";
 import type { Scope } from "../instance/scope.ts";
 import type { Committer } from "./committer.ts";
@@ -101,7 +102,7 @@ export class Instances {
     commit = (before: Snapshot | undefined, draft: Draft) => this.#needs.committer.save(before, draft),
   ): Promise<Instance> {
     const attempt = async (before: Snapshot | undefined): Promise<Attempt> => {
-      const draft = new Draft(scope, requireInstance(before, id), this.#needs.clock.nowMs());
+      const draft = nextDraft(scope, requireInstance(before, id), this.#needs.clock.nowMs());
       await change(draft);
       const result = await commit(before, draft);
       if (result.kind === "conflict") return { current: result.current };

@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/refusal.ts";
 import { addDuration, isoTime } from "../../base/time.ts";
 import { meteredOf } from "../../storage/meter.ts";
-import { Unreadable } from "../../storage/row-store.ts";
+import { Unreadable } from "../../storage/row-reader.ts";
 import type { RowType } from "../../storage/rows.ts";
 import { rowKey } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";

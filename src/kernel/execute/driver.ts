@@ -13,7 +13,8 @@ import type { Instances } from "../commit/instances.ts";
 import type { Snapshot } from "../commit/rows.ts";
 import type { Feature } from "../feature/feature.ts";
 import { claimable } from "../instance/claims.ts";
-import { Draft } from "../instance/draft.ts";
+import type { Draft } from "../instance/draft.ts";
+import { nextDraft } from "../instance/holds.ts";
 import { gatheringMs } from "../instance/inputs.ts";
 import { nextTimerMs } from "../instance/next-work.ts";
 import type { Instance } from "../instance/record.ts";
@@ -266,7 +267,7 @@ export class Driver {
         if (scope && isOver) await cleanUp.run(this.#scope, before);
         return;
       }
-      const result = await stepper.step(before, new Draft(scope, instance, clock.nowMs()), this.#intent());
+      const result = await stepper.step(before, nextDraft(scope, instance, clock.nowMs()), this.#intent());
       if (result.kind === "landed") return this.#followCommit(result.stored);
       if (result.kind !== "conflict") throw new Error(`The commit was ${toJson(result)}`);
       this.#known = result.current;

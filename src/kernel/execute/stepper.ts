@@ -16,7 +16,7 @@ import type { Answer } from "../instance/answers.ts";
 import { abandonLostCalls, takeAnswer } from "../instance/answers.ts";
 import { claimable, claimCalls, renewClaims, setLease } from "../instance/claims.ts";
 import type { Draft } from "../instance/draft.ts";
-import { excuseWaitForWorker, extendTimeouts, settleHolds } from "../instance/holds.ts";
+import { extendTimeouts, settleHolds } from "../instance/holds.ts";
 import { expireIfDue, suspendAsInternal } from "../instance/lifecycle.ts";
 import { hasUpkeep, needsSlice } from "../instance/next-work.ts";
 import { noteFailedEffect, removePerformed } from "../instance/outbox.ts";
@@ -85,7 +85,6 @@ export class Stepper {
     const { instances, committer, scopes, workTimeoutMs } = this.#needs;
     const { instance, scope } = draft;
     const realMs = Date.now();
-    if (before) excuseWaitForWorker(draft);
     if (intent.extensions) extendTimeouts(draft, intent.extensions);
     for (const answer of intent.answers) takeAnswer(draft, answer);
     if (intent.followUps?.size) for (const { id } of instance.outbox) intent.followUps.get(id)?.(draft);

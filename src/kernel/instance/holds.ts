@@ -4,8 +4,9 @@ import { earliest } from "../../base/time.ts";
 import type { Bookmark } from "../../engine/exchange.ts";
 import { assign } from "./assign.ts";
 import { claimable, unclaimed } from "./claims.ts";
-import type { Draft } from "./draft.ts";
+import { Draft } from "./draft.ts";
 import type { Hold, Instance } from "./record.ts";
+import type { Scope } from "./scope.ts";
 
 /** A shorter wait inside Weir is not worth moving a timeout for. */
 export const NOTABLE_WAIT_MS = 250;
@@ -88,11 +89,18 @@ export function extendTimeouts(draft: Draft, byRequest: ReadonlyMap<number, numb
 }
 
 /** A request that could have left at the last commit has waited for a worker since. Its task's timeout moves by as much. */
-export function excuseWaitForWorker(draft: Draft): void {
+function excuseWaitForWorker(draft: Draft): void {
   const { instance, nowMs } = draft;
   const waitedMs = Math.round(nowMs - instance.updatedAtMs);
   if (waitedMs < NOTABLE_WAIT_MS || !instance.bookmarks.some(({ need }) => need.kind === "timeout")) return;
   const sent = new Set(instance.claims.map(({ bookmark }) => bookmark));
   const unsent = claimable(instance, instance.updatedAtMs, Date.now()).flatMap(({ id }) => (sent.has(id) ? [] : id));
   extendTimeouts(draft, new Map(withFollowers(instance, new Set(unsent)).map(({ id }) => [id, waitedMs])));
+}
+
+/** Begins a stored instance's next commit. Each commit must settle the wait before it, since it moves `updatedAtMs`. */
+export function nextDraft(scope: Scope, instance: Instance, nowMs: number): Draft {
+  const draft = new Draft(scope, instance, nowMs);
+  excuseWaitForWorker(draft);
+  return draft;
 }

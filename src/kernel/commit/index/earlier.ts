@@ -1,7 +1,7 @@
 // Instances that are still listed as formats 1 to 3 did it. They are found by scanning, until they have been indexed.
 
+import { Unreadable } from "../../../storage/row-reader.ts";
 import type { RowStore } from "../../../storage/row-store.ts";
-import { Unreadable } from "../../../storage/row-store.ts";
 import type { ScopeId } from "../../../storage/store.ts";
 import type { Instance } from "../../instance/record.ts";
 import type { InstanceFilter } from "../filter.ts";

@@ -1,7 +1,8 @@
 // Finds the newest indexed instances that match a filter.
 
 import { Superseded } from "../../../storage/codec.ts";
-import { type RowStore, Unreadable } from "../../../storage/row-store.ts";
+import { Unreadable } from "../../../storage/row-reader.ts";
+import type { RowStore } from "../../../storage/row-store.ts";
 import type { ScopeId } from "../../../storage/store.ts";
 import { ALL_TALLY_ROWS, movesBetween, summed, type Tally, tallyRow } from "../../../storage/tallies.ts";
 import type { InstanceFilter } from "../filter.ts";
