@@ -43,6 +43,7 @@ test.concurrent.each([
   ["watch", "watches", /waited in vain for the change/],
   ["account", "schedules", /and was written in main/],
   ["borrow", "inheritance", /did not run its inherited order to the end/],
+  ["order", "undoing", /undid itself before its child/],
   ["hold", "files", /did not all complete/],
   ["create", "watches", /was created twice/],
 ])("it fails if the %s rule is broken", { timeout: 300_000 }, async (sabotage, scenario, violation) => {

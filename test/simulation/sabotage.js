@@ -26,6 +26,8 @@ const PATCHES = {
   },
   // A create is sent again by the worker that takes it over.
   create: { text: "attempt === undefined ? leave()", becomes: "true ? leave()" },
+  // A parent runs its `finally` without waiting for its child's.
+  order: { text: "if (!(child && isAwaitedAt(child, bookmark)))", becomes: "if (true)" },
   // An instance that is handed a file is not noted as its holder.
   hold: { text: "holdAll(draft, ids, before !== undefined)", becomes: "undefined" },
   // A move leaves each open idempotency key under its place in the old version.
