@@ -83,11 +83,22 @@ export async function scenario(world, { isBrief, some }) {
   return () => Promise.all(some(["m1", "m2"]).map(runOne));
 }
 
-/** A commit that moves an instance leaves it waiting for just the same things, at the same times. */
+/**
+ * A commit that moves an instance leaves it waiting for just the same things, at the same times. As at any commit, the
+ * timeout of a call that has not left may have stood still since the commit before.
+ */
 function checkWaitsKept({ instance: { id, snapshot }, before, entries }) {
   if (!entries.some(({ type }) => type === "instance.migrated")) return;
-  const waitsOf = ({ bookmarks, claims }) => [bookmarks.map((each) => [each.id, each.need]), claims];
-  assert.deepEqual(waitsOf(snapshot), waitsOf(before), `A move changed what ${id} waits for`);
+  const isUnsent = (each) =>
+    each.need.kind === "request" && !before.claims.some(({ bookmark }) => bookmark === each.id);
+  const unsent = new Set(before.bookmarks.filter(isUnsent).map(({ frame }) => frame));
+  const expected = before.bookmarks.map(({ id, frame, need }, at) => {
+    const excusedAtMs = need.unpausedAtMs + snapshot.updatedAtMs - before.updatedAtMs;
+    const isExcused = unsent.has(frame) && snapshot.bookmarks[at]?.need.unpausedAtMs === excusedAtMs;
+    return [id, isExcused ? { ...need, unpausedAtMs: excusedAtMs } : need];
+  });
+  const waits = snapshot.bookmarks.map((each) => [each.id, each.need]);
+  assert.deepEqual([waits, snapshot.claims], [expected, before.claims], `A move changed what ${id} waits for`);
 }
 
 const entriesOf = (instance, type, name) => instance.entries(type).filter(({ task }) => task === name);
