@@ -32,7 +32,9 @@ async function ask(world, scope, url, n) {
   await sleep(below(3000));
   const { status, body } = await post(world, url, { n, text: pick(["", LARGE_VALUE]) });
   assert.ok(status === 202 || (status === 201 && body.n === n), `The request ${n} got ${status} for ${body.n}`);
-  assert.ok(status === 201 || world.cluster.hasFaulted, `The request ${n} got no reply, although nothing failed`);
+  // Each lost message costs a minute, until the next sweep, so two can use up the hook's wait.
+  const mayBeLate = world.cluster.hasFaulted || world.cluster.struck["lost message"] >= 2;
+  assert.ok(status === 201 || mayBeLate, `The request ${n} got no reply, although nothing failed`);
   const hasLogged = (instance) => instance.entries("log")[0]?.message === n;
   await scope.until(`the instance of request ${n}`, () => [...scope.instances.values()].some(hasLogged));
 }
