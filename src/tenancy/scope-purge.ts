@@ -68,7 +68,7 @@ export class ScopePurge {
     await audit.dropUnmoved(scope);
     // CPU that is still to be written would join the next commit, and so bring the ledger back.
     ledgers.forget(scope);
-    if (isLast) await rows.update(scope, purgeRow, ID, () => undefined);
+    if (isLast) await this.#removeOwnRows(scope);
     return undefined;
   }
 
@@ -78,6 +78,12 @@ export class ScopePurge {
     while (!(await this.#page(scope, EVERY_KEY)));
     await this.#needs.audit.dropUnmoved(scope);
     this.#needs.ledgers.forget(scope);
+  }
+
+  /** A due row that was postponed does not go with its owner, and no worker takes it up in a deleted scope. */
+  async #removeOwnRows(scope: ScopeId): Promise<void> {
+    await this.#needs.rows.update(scope, purgeRow, ID, () => undefined);
+    await purgePage(this.#needs.store, scope, EVERY_KEY, undefined, (key) => !isPurgeRow(key));
   }
 
   async #page(scope: ScopeId, keys: typeof EVERY_KEY): Promise<boolean> {

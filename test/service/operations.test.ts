@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { keysUnder } from "../../src/storage/rows.ts";
 import { event, send } from "../support/events.js";
+import { storedRows } from "../support/rows.js";
 import { startWorker, useAzurite } from "../support/storage.js";
 
 const account = useAzurite();
@@ -66,4 +67,16 @@ test("deleting a scope removes every row and blob of it and its children", async
   await scope.ok("DELETE", "");
   await worker.advance("PT1M");
   await expect.poll(() => Promise.all(scopes.map(left))).toEqual([0, 0]);
+});
+
+test("a deleted scope keeps no due row that an outage had postponed", async ({ onTestFinished }) => {
+  const { worker, scope } = await withScope(onTestFinished);
+  await scope.ok("DELETE", "");
+  const rows = storedRows(account.store, scope.id);
+  const key = (await rows.keys("d|")).find((each) => each.endsWith("|purge|scope"));
+  const { etag: _etag, ...due } = await account.store.get(scope.id, key);
+  const postponed = { ...due, key: `d|${new Date(0).toISOString()}|purge|scope` };
+  await account.store.transact(scope.id, [{ kind: "put", row: postponed }]);
+  await worker.advance("PT1M");
+  await expect.poll(() => rows.keys("")).toEqual([]);
 });
