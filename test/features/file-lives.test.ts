@@ -83,6 +83,25 @@ test("a broken download or upload leaves nothing behind", async () => {
   expect([status, await storedFor(scope)]).toEqual([400, []]);
 });
 
+test("a deletion that an outage cuts short is finished within minutes", async () => {
+  let isOut = false;
+  const intercept = async (name, _args, proceed) => {
+    if (isOut && name === "deleteBlob") throw new Outage("Injected");
+    return proceed();
+  };
+  const worker = workerForTest(account.store, { intercept });
+  const scope = await worker.scope();
+  const part = await upload(scope, "a", "abc");
+  const blobs = () => account.store.listBlobs(`${scope.id}/`, 10);
+  const [ofPart] = await blobs();
+  isOut = true;
+  await scope.ok("POST", "/files/join", { name: "b", parts: [part.id], deleteParts: true });
+  expect(await blobs()).toContain(ofPart);
+  isOut = false;
+  await pass(worker, scope, "PT2M");
+  expect(await blobs()).not.toContain(ofPart);
+});
+
 test("a copy waits out failing blob calls, and its bytes are sealed", async () => {
   let calls = 0;
   const intercept = (name, _args, proceed) =>

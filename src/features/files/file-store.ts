@@ -8,7 +8,7 @@ import type { Room } from "../../kernel/commit/room.ts";
 import type { BacklogThrottle } from "../../kernel/execute/backlog-throttle.ts";
 import { FILE_ID_PREFIX, type StoredFile } from "../../language/file.ts";
 import { MAX_FILE_BYTES, MIB } from "../../language/sizes.ts";
-import { DAY_MS, HOUR_MS } from "../../quota/window.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../quota/window.ts";
 import { Keyring, SEAL_BYTES } from "../../storage/keyring.ts";
 import { purgePage } from "../../storage/purge.ts";
 import { keysUnder, rowKey } from "../../storage/rows.ts";
@@ -27,6 +27,8 @@ const BLOB_REST_MS = 60;
 /** How long a file may take to be written, and then to reach the commit of the instance that asked for it. */
 export const HAND_OVER_MS = HOUR_MS;
 export const UPLOAD_LIFE_MS = DAY_MS;
+/** A deletion that is cut short is taken over after this long. */
+const TAKE_OVER_MS = MINUTE_MS;
 
 /** Runs one wait on Weir's side, such as a call to storage. A caller that can wait out an outage repeats the call. */
 export type Patience = <T>(call: () => Promise<T>) => Promise<T>;
@@ -156,12 +158,13 @@ export class FileStore {
 
   /** For a file whose id nobody has been given, or that its sender is done with. After an outage, the file's due time sees to it instead. */
   async discard(scope: ScopeId, id: string, { unlessHeld = false } = {}): Promise<void> {
-    const { rows } = this.#needs;
+    const { rows, clock } = this.#needs;
+    const doomed = { state: "deleting", keptUntilMs: clock.nowMs() + TAKE_OVER_MS } as const;
     const isSpared = async () =>
       unlessHeld && (await rows.list(scope, holderRow, { under: `${id}|`, limit: 1 })).length > 0;
     try {
       const { after } = await rows.update(scope, fileRow, id, async (file) =>
-        file && !(await isSpared()) ? { ...file, state: "deleting" as const } : file,
+        file && !(await isSpared()) ? { ...file, ...doomed } : file,
       );
       if (after?.state !== "whole") await this.purge(scope, id);
     } catch (error) {
