@@ -104,6 +104,15 @@ test.each(Object.keys(whileWaiting))("a timeout runs only once its call has foun
   expect(await snapshot()).toMatchObject({ status: "faulted", error: { status: 408 } });
 });
 
+test("a change that changes nothing leaves an instance that waits for a worker as it is", async () => {
+  const timed = (post) => `[{a: ${post("/a").replace("{", "{timeout: {after: PT10S}, ")}}]`;
+  const { first, snapshot } = await setUp(timed, { WEIR_INLINE_STARTS: "1" });
+  const before = await snapshot();
+  time.pass(30_000);
+  await first.kernel.instances.update({ id: "s" }, ID, () => undefined);
+  expect(await snapshot()).toEqual(before);
+});
+
 test("an answer that comes during an outage is kept until storage is back, so the call is made once", async () => {
   const { first, outage, calls, call, snapshot, requestEntries } = await setUp(oneCall);
   const driving = first.drive();

@@ -33,10 +33,7 @@ const DEADLINE_KEPT_SHARE = 0.4;
 /** A slice that is thrown away is not charged. The exception is a costly repeat, which would otherwise be free CPU. */
 const FREE_REPEAT_CPU_MS = 10;
 
-function isUnchanged(before: Snapshot | undefined, { instance, also }: Draft): boolean {
-  if (before === undefined || also.length > 0) return false;
-  return Object.keys(instance).every((name) => Reflect.get(before.value, name) === Reflect.get(instance, name));
-}
+const isUnchanged = (before: Snapshot | undefined, draft: Draft) => before !== undefined && draft.equals(before.value);
 
 /**
  * Whether the commit failed because the id or subject is taken, or the instance has had this event. A caller can cause

@@ -11,11 +11,11 @@ import type { RowType } from "../../storage/rows.ts";
 import { rowKey } from "../../storage/rows.ts";
 import type { Storage } from "../../storage/storage.ts";
 import { Outage, type ScopeId } from "../../storage/store.ts";
-import type { Draft } from "../instance/draft.ts";
+import { Draft } from "../instance/draft.ts";
 import { nextDraft } from "../instance/holds.ts";
 import type { Instance, Tombstone } from "../instance/record.ts";
 import type { Scope } from "../instance/scope.ts";
-import type { Committer } from "./committer.ts";
+import type { Committer, Saved } from "./committer.ts";
 import { instanceKey } from "./committer.ts";
 import { readLargeValue } from "./large-values.ts";
 import type { Snapshot } from "./rows.ts";
@@ -99,12 +99,16 @@ export class Instances {
     scope: Scope,
     id: string,
     change: (draft: Draft) => void | Promise<void>,
-    commit = (before: Snapshot | undefined, draft: Draft) => this.#needs.committer.save(before, draft),
+    commit?: (before: Snapshot | undefined, draft: Draft) => Promise<Saved>,
   ): Promise<Instance> {
     const attempt = async (before: Snapshot | undefined): Promise<Attempt> => {
-      const draft = nextDraft(scope, requireInstance(before, id), this.#needs.clock.nowMs());
+      const stored = requireInstance(before, id);
+      let draft = nextDraft(scope, stored, this.#needs.clock.nowMs());
+      const begun = { ...draft.instance };
       await change(draft);
-      const result = await commit(before, draft);
+      // An excused wait is no reason to write. The next commit excuses it, and the instance keeps its place in line.
+      if (commit === undefined && draft.equals(begun)) draft = new Draft(scope, stored, draft.nowMs);
+      const result = await (commit ? commit(before, draft) : this.#needs.committer.save(before, draft));
       if (result.kind === "conflict") return { current: result.current };
       if (result.kind === "landed")
         return {

@@ -44,6 +44,15 @@ export class Draft {
     return Object.assign(copy, this, { instance: copy.instance, nowMs, also: [...this.also] });
   }
 
+  /** Whether committing it over this instance would change no row. */
+  equals(stored: object): boolean {
+    const { instance, also } = this;
+    return (
+      also.length === 0 &&
+      Object.keys(instance).every((name) => Reflect.get(stored, name) === Reflect.get(instance, name))
+    );
+  }
+
   /** Once this commit has landed, the feature that handles the effect's kind performs it, at least once. */
   enqueueEffect(...effects: OutboxEffect[]): void {
     if (effects.length === 0) return;

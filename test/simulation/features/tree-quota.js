@@ -25,7 +25,8 @@ function watchLateGrants(world, root) {
     if (!change) return;
     const [before, after] = [change.before, change.after].map((row) => (row ? root.read(row).notes : []));
     const onlyIn = (notes, others) => notes.filter(({ id }) => !others.some((other) => other.id === id));
-    for (const note of onlyIn(after, before)) if (world.scopes.get(note.scope).isDoomed) late.add(note.id);
+    for (const note of onlyIn(after, before))
+      if (world.cluster.hasFaulted && world.scopes.get(note.scope).isDoomed) late.add(note.id);
     for (const { id, scope, slot, size } of onlyIn(before, after))
       if (late.has(id) && !world.scopes.get(scope).row(`tree-grant|${root.id}|${slot}`)) lost += size;
   });
