@@ -8,6 +8,7 @@ import { suspend } from "../../kernel/instance/lifecycle.ts";
 import { maskFor } from "../../kernel/instance/masking.ts";
 import { isAboutChange } from "../../language/updates.ts";
 import { MINUTE_MS } from "../../quota/window.ts";
+import type { Clock } from "../../storage/clock.ts";
 import type { RowStore } from "../../storage/row-store.ts";
 import type { ScopeId } from "../../storage/store.ts";
 import type { ProposedStart, StartGuard, StartTerms } from "../triggers/planned-start.ts";
@@ -23,6 +24,7 @@ const CLOCK_SLACK_MS = 2000;
 
 interface Needs {
   rows: RowStore;
+  clock: Pick<Clock, "nowMs">;
   instances: Pick<Instances, "load">;
 }
 
@@ -44,7 +46,7 @@ async function rule(
   start: ProposedStart,
   last: Update,
 ): Promise<Ruling> {
-  const { rows, lock } = needs;
+  const { rows, clock, lock } = needs;
   const { atMs, perSubject } = start;
   const subject = subjectId(start.workflow, start.subject);
   // An event that is skipped is no round. But one that only a delay would cause to be skipped must queue instead.
@@ -54,7 +56,7 @@ async function rule(
   let verdict = "run" as Judgement["verdict"];
   const { after } = await lock.run(`${scope} ${subject}`, () =>
     rows.update(scope, streakRow, subject, (present) => {
-      const judgement = judge(present, last, atMs);
+      const judgement = judge(present, last, { acceptedAtMs: atMs, nowMs: clock.nowMs() });
       verdict = judgement.verdict;
       return judgement.streak;
     }),

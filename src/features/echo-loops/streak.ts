@@ -16,7 +16,7 @@ const SLOW_ROUNDS = 20;
 /** After events have proved to have another cause, they are not held back again for this many more rounds. */
 const TRUSTED_ROUNDS = 500;
 const SLACK_MS = 250;
-/** How long a pause waits for runs that had already started, and for the echoes of their updates. */
+/** How long a pause waits for the echoes of the last update. */
 const DRAIN_MS = 10_000;
 
 const pause = z.object({
@@ -45,6 +45,18 @@ export const streak = z.object({
 });
 export type Streak = z.infer<typeof streak>;
 
+/** When an event was accepted, and when it is judged. */
+interface Seen {
+  acceptedAtMs: number;
+  nowMs: number;
+}
+
+interface Arrival {
+  atMs: number;
+  /** How long it waited to be judged. */
+  lateMs: number;
+}
+
 export interface Judgement {
   /** The very same object if nothing has changed. */
   streak: Streak | undefined;
@@ -52,17 +64,29 @@ export interface Judgement {
 }
 
 const latestEchoMs = (lagMs: number) => 2 * lagMs + SLACK_MS;
-const pauseFrom = (sinceMs: number, quietMs: number): Pause => ({ sinceMs, quietMs, untilMs: sinceMs + quietMs });
 
-function lengthened(pause: Pause, eventAtMs: number): Pause {
-  const { sinceMs, quietMs, untilMs, isGivenUp } = pause;
-  if (isGivenUp || eventAtMs + quietMs <= untilMs) return pause;
-  const mayBeEcho = eventAtMs - sinceMs <= Math.min(DRAIN_MS + 2 * quietMs, LONGEST_LAG_MS);
-  return mayBeEcho ? { ...pause, untilMs: eventAtMs + quietMs } : { ...pause, isGivenUp: true };
+/** Events wait to be judged on a busy host. A shorter silence would end before the event that breaks it is seen. */
+const outlasting = (quietMs: number, lateMs: number) => Math.max(quietMs, Math.min(2 * lateMs, LONGEST_LAG_MS));
+
+function pauseFrom({ atMs, lateMs }: Arrival, leastQuietMs: number): Pause {
+  const quietMs = outlasting(leastQuietMs, lateMs);
+  return { sinceMs: atMs, quietMs, untilMs: atMs + quietMs };
 }
 
-function counting(present: Streak | undefined, last: Update, eventAtMs: number): Judgement {
-  const ownLagMs = eventAtMs - last.atMs;
+function lengthened(pause: Pause, last: Update, event: Arrival): Pause {
+  const { sinceMs, isGivenUp } = pause;
+  // The held runs went ahead although the silence was broken, so it was too short.
+  const hasLeaked = event.atMs + event.lateMs >= pause.untilMs;
+  const { quietMs, untilMs } = pauseFrom(event, outlasting(pause.quietMs, hasLeaked ? pause.quietMs : 0));
+  if (isGivenUp || untilMs <= pause.untilMs) return pause;
+  // Runs that were not held may go on updating for long, and the events prove nothing until those have ceased.
+  const isUnexplained = event.atMs - Math.max(sinceMs, last.atMs) > DRAIN_MS + 2 * quietMs;
+  const isTooLong = event.atMs - sinceMs > LONGEST_LAG_MS;
+  return isUnexplained || isTooLong ? { ...pause, isGivenUp: true } : { ...pause, quietMs, untilMs };
+}
+
+function counting(present: Streak | undefined, last: Update, event: Arrival): Judgement {
+  const ownLagMs = event.atMs - last.atMs;
   if (ownLagMs > LONGEST_LAG_MS) return { streak: undefined, verdict: "run" };
   if (present && (last.run === present.counted.run || last.atMs <= present.counted.atMs)) {
     // No run has made an update since the last round. Unless this is a second echo, the streak is over.
@@ -73,17 +97,18 @@ function counting(present: Streak | undefined, last: Update, eventAtMs: number):
   const lagMs = Math.max(rounds > 1 ? (present?.lagMs ?? 0) : 0, ownLagMs);
   const next = { rounds, lagMs, counted: last };
   if (rounds < (lagMs > QUICK_LAG_MS ? SLOW_ROUNDS : QUICK_ROUNDS)) return { streak: next, verdict: "run" };
-  return { streak: { ...next, pause: pauseFrom(eventAtMs, latestEchoMs(lagMs) + lagMs) }, verdict: "delay" };
+  return { streak: { ...next, pause: pauseFrom(event, latestEchoMs(lagMs) + lagMs) }, verdict: "delay" };
 }
 
 /** `last` is the workflow's latest update to the subject before the event. Judging an event again counts nothing twice. */
-export function judge(present: Streak | undefined, last: Update, acceptedAtMs: number): Judgement {
+export function judge(present: Streak | undefined, last: Update, { acceptedAtMs, nowMs }: Seen): Judgement {
   // By the clocks of two workers, an echo can seem to come before its update.
   const eventAtMs = Math.max(acceptedAtMs, last.atMs);
-  if (present?.pause === undefined) return counting(present, last, eventAtMs);
+  const event = { atMs: eventAtMs, lateMs: nowMs - eventAtMs };
+  if (present?.pause === undefined) return counting(present, last, event);
   const { pause, lagMs } = present;
   if (eventAtMs < pause.untilMs) {
-    const longer = lengthened(pause, eventAtMs);
+    const longer = lengthened(pause, last, event);
     return { streak: longer === pause ? present : { ...present, pause: longer }, verdict: "delay" };
   }
   const quietSinceMs = pause.untilMs - pause.quietMs;
@@ -93,6 +118,6 @@ export function judge(present: Streak | undefined, last: Update, acceptedAtMs: n
   if (pause.isSecond) return { streak: present, verdict: "stop" };
   // A held run may take long to reach its update, and that time says nothing about the gaps between events.
   const gapMs = Math.min(eventAtMs - quietSinceMs, DRAIN_MS + 2 * pause.quietMs, LONGEST_LAG_MS);
-  const second = { ...pauseFrom(eventAtMs, 2 * gapMs), isSecond: true };
+  const second = { ...pauseFrom(event, 2 * gapMs), isSecond: true };
   return { streak: { ...present, counted: last, pause: second }, verdict: "delay" };
 }
