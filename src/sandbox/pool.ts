@@ -12,6 +12,8 @@ import type { Death, Sandbox } from "./sandbox.ts";
 /** A tenant may use fewer sandboxes than there are, so that its runaway steps always leave one for other tenants. */
 const SANDBOXES = 3;
 const SANDBOXES_PER_TENANT = 2;
+/** A sandbox that reads huge values doubles in size. So for this long after one, fewer are kept unless a job is slow. */
+const BESIDE_HUGE = { sandboxes: 2, forMs: 10_000 };
 const MAX_TRIES = 5;
 const MAX_BATCH = 64;
 /**
@@ -66,10 +68,11 @@ export class SandboxPool {
   readonly #texts = { large: new FairSlots(LARGE_TEXTS), huge: new FairSlots(LARGE_TEXTS) };
   readonly #seen = new Sightings();
   readonly #lines = new Map<string, Line>();
+  #hugeAtMs = Number.NEGATIVE_INFINITY;
   #isClosed = false;
 
   constructor(size = SANDBOXES) {
-    this.#processes = new Processes(size);
+    this.#processes = new Processes(() => (this.#savesMemory() ? Math.min(size, BESIDE_HUGE.sandboxes) : size));
     this.#slots = new FairSlots({ total: size, perTenant: SANDBOXES_PER_TENANT, kept: 1 });
     this.#slowSlots = new FairSlots({ total: Math.max(size - 1, 1), perTenant: 1 });
   }
@@ -133,6 +136,10 @@ export class SandboxPool {
     if (--line.drains === 0) this.#lines.delete(scope);
   }
 
+  #savesMemory(): boolean {
+    return this.#slowScopes.size === 0 && performance.now() - this.#hugeAtMs < BESIDE_HUGE.forMs;
+  }
+
   #isCrowded(tenant: string): boolean {
     return (
       this.#seen.msSinceOtherThan(tenant) < PRESENT_FOR_MS ||
@@ -146,6 +153,9 @@ export class SandboxPool {
     // Texts can be large, so an order that carries some ends its batch.
     const count = line.waiting.findIndex(({ order }) => Object.keys(order.texts).length > 0) + 1 || MAX_BATCH;
     const batch = line.waiting.splice(0, Math.min(count, MAX_BATCH));
+    const orders = batch.map(({ order }) => order);
+    const isHuge = orders.some(({ texts }) => Object.values(texts).some(({ length }) => length > MIB));
+    if (isHuge) this.#hugeAtMs = performance.now();
     for (const [other, owner] of this.#slowJobs) if (owner !== tenant) this.#processes.lower(other);
     this.#slowScopes.purgeStale();
     if (this.#slowScopes.size === 0) this.#processes.stopLowered();
@@ -160,10 +170,8 @@ export class SandboxPool {
       if (line.waiting.length > 0 && line.drains < SANDBOXES_PER_TENANT) void this.#drain(scope, line);
       spreading = setTimeout(spread, SPREAD_EVERY_MS);
     };
-    const orders = batch.map(({ order }) => order);
-    const isLarge = orders.some(({ texts }) => Object.values(texts).some(({ length }) => length > MIB));
     const replies = await sandbox.ask(orders, () => {
-      spreading ??= setTimeout(spread, isLarge ? LARGE_JOB_MS : 0);
+      spreading ??= setTimeout(spread, isHuge ? LARGE_JOB_MS : 0);
     });
     clearTimeout(spreading);
     this.#slowJobs.delete(sandbox);

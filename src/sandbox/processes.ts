@@ -8,7 +8,7 @@ const PATIENCE_MS = 25;
  * so those are kept for the next slow job.
  */
 export class Processes {
-  readonly #size: number;
+  readonly #size: () => number;
   readonly #busy = new Set<Sandbox>();
   readonly #starting = new Set<Sandbox>();
   readonly #waiting: ((sandbox?: Sandbox) => void)[] = [];
@@ -16,7 +16,8 @@ export class Processes {
   #idle: Sandbox[] = [];
   #isClosed = false;
 
-  constructor(size: number) {
+  /** `size` gives how many there may be now. */
+  constructor(size: () => number) {
     this.#size = size;
   }
 
@@ -53,6 +54,7 @@ export class Processes {
     if (sandbox.isAlive) {
       this.#idle.push(sandbox);
       this.#waiting.shift()?.(this.#occupy(sandbox));
+      if (this.#count() > this.#size()) this.#idle.find((each) => !this.#starting.has(each))?.stop();
     } else if (this.#hasRoom()) {
       // A tenant whose step killed a sandbox may well send another such step, so the next one is started now.
       const next = this.#start();
@@ -63,7 +65,7 @@ export class Processes {
   /** One is always left at its normal priority. */
   lower(sandbox: Sandbox): void {
     const lowered = [...this.#idle, ...this.#busy].filter(({ isLowered, isAlive }) => isLowered && isAlive);
-    if (lowered.length < this.#size - 1) sandbox.lower();
+    if (lowered.length < this.#size() - 1) sandbox.lower();
   }
 
   stopLowered(): void {
@@ -94,8 +96,12 @@ export class Processes {
     return sandbox;
   }
 
-  #hasRoom(): boolean {
+  #count(): number {
     this.#idle = this.#idle.filter(({ isAlive }) => isAlive);
-    return !this.#isClosed && this.#idle.length + this.#busy.size < this.#size;
+    return this.#idle.length + this.#busy.size;
+  }
+
+  #hasRoom(): boolean {
+    return this.#count() < this.#size() && !this.#isClosed;
   }
 }

@@ -3,11 +3,25 @@ import { getPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { SandboxPool } from "../../src/sandbox/pool.ts";
+import { Processes } from "../../src/sandbox/processes.ts";
 import { useService } from "../support/service.js";
 
 const { weir } = useService();
 
 const situation = { nowMs: 0, pausedMs: 0, scope: "", instance: { id: "", createdAtMs: 0 }, seed: "", variables: {} };
+
+const spin = { kind: "evaluate", expression: "last(range(1e12))", input: null, variables: {}, situation };
+
+/** Gives a function that runs a workflow on an input of so many bytes, whose text `load` gives. */
+async function runnerOn(pool) {
+  const source = "{document: {dsl: 1.0.0, namespace: a, name: a, version: 1.0.0}, do: [{one: {set: {n: 1}}}]}";
+  const { report } = await pool.run("a", { kind: "read", source }, 10_000);
+  return (scope, bytes, load) => {
+    const state = { input: { hash: scope, bytes } };
+    const job = { kind: "slice", definition: "one", state, bookmarks: [], inputs: [], situation, budgetMs: 100 };
+    return pool.run(scope, job, 10_000, async (hash) => (hash === "one" ? report.json : load()));
+  };
+}
 
 const sandboxesOf = (pid) =>
   readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8")
@@ -22,7 +36,6 @@ test.runIf(process.platform === "linux")("a sandbox that a step kills is replace
 });
 
 test("two tenants' runaway steps leave a sandbox for a third, and get a lower priority", async () => {
-  const spin = { kind: "evaluate", expression: "last(range(1e12))", input: null, variables: {}, situation };
   const pool = new SandboxPool();
   onTestFinished(() => pool.close());
   await Promise.all(["a", "b"].map((scope) => pool.run(scope, spin, 300)));
@@ -35,16 +48,34 @@ test("two tenants' runaway steps leave a sandbox for a third, and get a lower pr
   expect(await Promise.all(spinning)).toEqual(Array(4).fill("stopped"));
 });
 
+test("once there may be fewer sandboxes, an idle one is stopped, and a job waits for a busy one", async () => {
+  let size = 3;
+  const processes = new Processes(() => size);
+  onTestFinished(() => processes.close());
+  const three = await Promise.all([processes.take(), processes.take(), processes.take()]);
+  size = 2;
+  processes.giveBack(three[0]);
+  expect(three.map(({ isAlive }) => isAlive)).toEqual([false, true, true]);
+  const next = processes.take();
+  await sleep(1000);
+  processes.giveBack(three[1]);
+  expect(await next).toBe(three[1]);
+});
+
+test("after a huge value too, two tenants' runaway steps leave a sandbox for a third", async () => {
+  const pool = new SandboxPool();
+  onTestFinished(() => pool.close());
+  const run = await runnerOn(pool);
+  expect((await run("a", 2_000_002, () => `"${"a".repeat(2_000_000)}"`)).report.ending.kind).toBe("completed");
+  for (const scope of ["a", "b"]) pool.run(scope, spin, 600_000).catch(() => "stopped");
+  await sleep(600);
+  expect((await pool.run("c", { ...spin, expression: "1 + 1" }, 1000)).report).toEqual({ ok: true, value: 2 });
+});
+
 test("a huge value that is held up does not hold up another tenant's large ones", async () => {
   const pool = new SandboxPool();
   onTestFinished(() => pool.close());
-  const source = "{document: {dsl: 1.0.0, namespace: a, name: a, version: 1.0.0}, do: [{one: {set: {n: 1}}}]}";
-  const { report } = await pool.run("a", { kind: "read", source }, 10_000);
-  const run = (scope, bytes, load) => {
-    const state = { input: { hash: scope, bytes } };
-    const job = { kind: "slice", definition: "one", state, bookmarks: [], inputs: [], situation, budgetMs: 100 };
-    return pool.run(scope, job, 10_000, async (hash) => (hash === "one" ? report.json : load()));
-  };
+  const run = await runnerOn(pool);
   await new Promise((asked) => run("a", 4_000_000, () => new Promise(asked)));
   // With no timers, nothing is served for having waited long.
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
