@@ -28,8 +28,9 @@ function play(arrivals, echoMs, { echoes = echoMs ? 1 : 0, runMs = 20, judgeMs =
     const seen = { acceptedAtMs: events.shift(), nowMs: state.nowMs };
     const last = updates.findLast((each) => each.atMs < seen.acceptedAtMs);
     const { streak, verdict } = last ? judge(state.streak, last, seen) : { verdict: "run" };
-    // An event can be delivered twice.
-    if (last) assert.deepEqual(judge(streak, last, seen).streak, streak);
+    // An event can be delivered twice, also by a worker that takes over much later.
+    for (const laterMs of last ? [0, 120_000] : [])
+      assert.deepEqual(judge(streak, last, { ...seen, nowMs: seen.nowMs + laterMs }).streak, streak);
     state.streak = streak;
     verdicts.push(verdict);
     if (verdict === "run") run(state.nowMs);

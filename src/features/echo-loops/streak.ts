@@ -18,6 +18,8 @@ const TRUSTED_ROUNDS = 500;
 const SLACK_MS = 250;
 /** How long a pause waits for the echoes of the last update. */
 const DRAIN_MS = 10_000;
+/** The longest silence that a busy host calls for. An event that is judged later still has met an outage. */
+const BUSY_QUIET_MS = MINUTE_MS;
 
 const pause = z.object({
   sinceMs: z.number(),
@@ -66,7 +68,7 @@ export interface Judgement {
 const latestEchoMs = (lagMs: number) => 2 * lagMs + SLACK_MS;
 
 /** Events wait to be judged on a busy host. A shorter silence would end before the event that breaks it is seen. */
-const outlasting = (quietMs: number, lateMs: number) => Math.max(quietMs, Math.min(2 * lateMs, LONGEST_LAG_MS));
+const outlasting = (quietMs: number, lateMs: number) => Math.max(quietMs, Math.min(2 * lateMs, BUSY_QUIET_MS));
 
 function pauseFrom({ atMs, lateMs }: Arrival, leastQuietMs: number): Pause {
   const quietMs = outlasting(leastQuietMs, lateMs);
@@ -75,10 +77,11 @@ function pauseFrom({ atMs, lateMs }: Arrival, leastQuietMs: number): Pause {
 
 function lengthened(pause: Pause, last: Update, event: Arrival): Pause {
   const { sinceMs, isGivenUp } = pause;
+  // An event from before the silence does not break it, however late or often it is judged.
+  if (isGivenUp || event.atMs <= pause.untilMs - pause.quietMs) return pause;
   // The held runs went ahead although the silence was broken, so it was too short.
   const hasLeaked = event.atMs + event.lateMs >= pause.untilMs;
   const { quietMs, untilMs } = pauseFrom(event, outlasting(pause.quietMs, hasLeaked ? pause.quietMs : 0));
-  if (isGivenUp || untilMs <= pause.untilMs) return pause;
   // Runs that were not held may go on updating for long, and the events prove nothing until those have ceased.
   const isUnexplained = event.atMs - Math.max(sinceMs, last.atMs) > DRAIN_MS + 2 * quietMs;
   const isTooLong = event.atMs - sinceMs > LONGEST_LAG_MS;
