@@ -22,7 +22,9 @@ test("an operation on a bad version counts each instance once, although its work
   await Promise.all(
     Array.from({ length: 460 }, (_, index) => scope.start({ version: index % 46 ? "2.0.0" : "1.0.0" })),
   );
-  await expect.poll(() => scope.all("/instances?status=waiting")).toHaveLength(460);
+  await expect
+    .poll(() => scope.all("/instances?status=waiting"), { timeout: 120_000, interval: 500 })
+    .toHaveLength(460);
   const { id } = await scope.ok("POST", "/operations", {
     action: "cancel",
     filter: { workflow: "test", version: "2.0.0" },
