@@ -12,7 +12,7 @@ import type { Death, Sandbox } from "./sandbox.ts";
 /** A tenant may use fewer sandboxes than there are, so that its runaway steps always leave one for other tenants. */
 const SANDBOXES = 3;
 const SANDBOXES_PER_TENANT = 2;
-/** A sandbox that reads huge values doubles in size. So for this long after one, fewer are kept unless a job is slow. */
+/** A sandbox that reads huge values doubles in size. So for this long after one, fewer are kept if they are enough. */
 const BESIDE_HUGE = { sandboxes: 2, forMs: 10_000 };
 const MAX_TRIES = 5;
 const MAX_BATCH = 64;
@@ -68,6 +68,8 @@ export class SandboxPool {
   readonly #texts = { large: new FairSlots(LARGE_TEXTS), huge: new FairSlots(LARGE_TEXTS) };
   readonly #seen = new Sightings();
   readonly #lines = new Map<string, Line>();
+  /** The sandboxes that are reading huge values now. */
+  readonly #hugeJobs = new Set<Sandbox>();
   #hugeAtMs = Number.NEGATIVE_INFINITY;
   #isClosed = false;
 
@@ -136,8 +138,10 @@ export class SandboxPool {
     if (--line.drains === 0) this.#lines.delete(scope);
   }
 
+  /** Not if slow or huge jobs could hold all the sandboxes that are left. */
   #savesMemory(): boolean {
-    return this.#slowScopes.size === 0 && performance.now() - this.#hugeAtMs < BESIDE_HUGE.forMs;
+    const areEnough = this.#slowScopes.size === 0 && this.#hugeJobs.size < BESIDE_HUGE.sandboxes;
+    return areEnough && performance.now() - this.#hugeAtMs < BESIDE_HUGE.forMs;
   }
 
   #isCrowded(tenant: string): boolean {
@@ -162,6 +166,7 @@ export class SandboxPool {
     const sandbox = isAside ? this.#processes.takeLowered() : await this.#processes.take();
     if (sandbox === undefined) return void batch.map(({ settle }) => settle(undefined));
 
+    if (isHuge) this.#hugeJobs.add(sandbox);
     let spreading: NodeJS.Timeout | undefined;
     const spread = () => {
       this.#slowScopes.set(scope, true);
@@ -175,6 +180,7 @@ export class SandboxPool {
     });
     clearTimeout(spreading);
     this.#slowJobs.delete(sandbox);
+    this.#hugeJobs.delete(sandbox);
     this.#processes.giveBack(sandbox);
     for (const [place, reply] of replies) batch[place]?.settle(reply);
     line.waiting.unshift(...batch.filter((_waiting, place) => !replies.has(place)));

@@ -54,7 +54,7 @@ export class Processes {
     if (sandbox.isAlive) {
       this.#idle.push(sandbox);
       this.#waiting.shift()?.(this.#occupy(sandbox));
-      if (this.#count() > this.#size()) this.#idle.find((each) => !this.#starting.has(each))?.stop();
+      this.#stopSurplus();
     } else if (this.#hasRoom()) {
       // A tenant whose step killed a sandbox may well send another such step, so the next one is started now.
       const next = this.#start();
@@ -94,6 +94,13 @@ export class Processes {
     this.#idle = this.#idle.filter((each) => each !== sandbox);
     this.#busy.add(sandbox);
     return sandbox;
+  }
+
+  /** One that is ready, and has its normal priority, is always left. */
+  #stopSurplus(): void {
+    if (this.#count() <= this.#size()) return;
+    const [coldest, ...others] = this.#idle.filter((each) => !each.isLowered && !this.#starting.has(each));
+    if (others.length > 0) coldest?.stop();
   }
 
   #count(): number {

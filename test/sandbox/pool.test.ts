@@ -48,18 +48,44 @@ test("two tenants' runaway steps leave a sandbox for a third, and get a lower pr
   expect(await Promise.all(spinning)).toEqual(Array(4).fill("stopped"));
 });
 
-test("once there may be fewer sandboxes, an idle one is stopped, and a job waits for a busy one", async () => {
+test("once there may be fewer sandboxes, an idle one is stopped, but not the only one", async () => {
   let size = 3;
   const processes = new Processes(() => size);
   onTestFinished(() => processes.close());
   const three = await Promise.all([processes.take(), processes.take(), processes.take()]);
   size = 2;
   processes.giveBack(three[0]);
-  expect(three.map(({ isAlive }) => isAlive)).toEqual([false, true, true]);
-  const next = processes.take();
-  await sleep(1000);
+  expect(three[0].isAlive).toBe(true);
   processes.giveBack(three[1]);
-  expect(await next).toBe(three[1]);
+  expect(three.map(({ isAlive }) => isAlive)).toEqual([false, true, true]);
+});
+
+test.runIf(process.platform === "linux").each([
+  ["no third sandbox starts for ordinary jobs", 20_000, 2],
+  ["a third sandbox starts if two are reading huge values", 1_100_000, 3],
+])("after a huge value, %s", async (_name, length, expected) => {
+  const others = sandboxesOf(process.pid);
+  const own = () => sandboxesOf(process.pid).filter((pid) => !others.includes(pid));
+  const pool = new SandboxPool();
+  onTestFinished(() => pool.close());
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const run = await runnerOn(pool);
+  await run("a", 1_100_002, () => `"${"a".repeat(1_100_000)}"`);
+  // A job keeps its sandbox while that is paused, and uses no CPU, so it never counts as slow.
+  for (const scope of ["b", "c"]) {
+    await new Promise((paused) => {
+      run(scope, length + 2, () => {
+        for (const pid of own()) process.kill(Number(pid), "SIGSTOP");
+        paused();
+        return `"${scope.repeat(length)}"`;
+      }).catch(() => "stopped");
+    });
+    await sleep(100);
+  }
+  pool.run("d", { ...spin, expression: "1" }, 1000).catch(() => "stopped");
+  await sleep(500);
+  expect(own()).toHaveLength(expected);
 });
 
 test("after a huge value too, two tenants' runaway steps leave a sandbox for a third", async () => {
