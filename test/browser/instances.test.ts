@@ -181,7 +181,8 @@ test("a job that waits for CPU is stopped from its page", async () => {
   await expect.poll(() => idsIn(scope, "waiting")).toHaveLength(21);
   await scope.publish(PAUSE, { version: "2.0.0" });
   const { cpu } = await scope.usage();
-  await scope.limit({ scopeCpuMsPerMinute: cpu.usedMs + 400 });
+  // The first twenty moves take several times this much, also on a fast machine, so the last one has to wait.
+  await scope.limit({ scopeCpuMsPerMinute: cpu.usedMs + 30 });
   const order = { action: "migrate", filter: {}, version: "2.0.0", context: "{sum: ([range(60000)] | add)}" };
   const { id } = await scope.ok("POST", "/operations", order);
   const { page, click } = await visit(`${scope.id}/operations/${id}`);
