@@ -126,9 +126,10 @@ export class Stepper {
     // An input that is still to be applied, such as a timeout, may cancel the calls that look open now.
     const mayClaim = stays && instance.inbox.length === 0 && (hasSliced || !needsMore);
     const admitted = await this.#admit(draft, intent, mayClaim);
+    const claimant = { owner, untilRealMs, admitted, answered: intent.answers.map(({ claim }) => claim) };
     for (let ledger: Standing | undefined; ; ) {
       const plan = draft.copy(clock.nowMs());
-      if ((await this.#spend(plan, ledger)) && claimCalls(plan, { owner, untilRealMs, admitted }, ledger)) {
+      if ((await this.#spend(plan, ledger)) && claimCalls(plan, claimant, ledger)) {
         const goesOn =
           (hasSliced && needsSlice(plan.instance, features, plan.nowMs)) ||
           hasUpkeep(plan.instance, features, plan.nowMs);

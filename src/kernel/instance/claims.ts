@@ -8,7 +8,7 @@ import { abandonCalls } from "./answers.ts";
 import { assign } from "./assign.ts";
 import type { Draft } from "./draft.ts";
 import { suspendAsInternal } from "./lifecycle.ts";
-import type { Claim, Instance } from "./record.ts";
+import type { Attempt, Claim, Instance } from "./record.ts";
 import { isActive } from "./record.ts";
 import { remainingRequests, shortageOfRequests, suspendIfShort } from "./remaining-quota.ts";
 
@@ -53,16 +53,22 @@ export interface Claimant {
   untilRealMs: number;
   /** The claimable requests that it is able and allowed to send. */
   admitted: readonly Bookmark[];
+  /** The sendings whose answers it brings to this commit. The instance has forgotten them by now. */
+  answered: readonly Attempt[];
 }
 
-/** `resume` restarts the count, but the owner may still await an earlier sending, whose answer must not pass for this one's. */
-function nextEpoch({ abandoned = [] }: Instance, bookmark: number, owner: string, earlier: Claim | undefined): number {
-  const own = abandoned.filter((each) => each.bookmark === bookmark && each.owner === owner);
+/**
+ * The count restarts once a claim has ended, as by `resume`. But the owner may still await or hold the answer to an
+ * earlier sending, which must not pass for this one's.
+ */
+function nextEpoch(sendings: readonly Attempt[], bookmark: number, owner: string, earlier: Claim | undefined): number {
+  const own = sendings.filter((each) => each.bookmark === bookmark && each.owner === owner);
   return Math.max(earlier?.epoch ?? 0, ...own.map(({ epoch }) => epoch)) + 1;
 }
 
 /** Claims as many calls as the quota allows, or suspends the instance. It follows the rules of `Feature.spend`. */
-export function claimCalls(draft: Draft, { owner, untilRealMs, admitted }: Claimant, ledger?: Standing): boolean {
+export function claimCalls(draft: Draft, claimant: Claimant, ledger?: Standing): boolean {
+  const { owner, untilRealMs, admitted, answered } = claimant;
   const { instance, nowMs } = draft;
   if (admitted.length === 0 || !isActive(instance)) return true;
   const taken = admitted.slice(0, remainingRequests(draft, ledger));
@@ -74,10 +80,11 @@ export function claimCalls(draft: Draft, { owner, untilRealMs, admitted }: Claim
     return true;
   }
   abandonCalls(draft, lost, "worker-lost");
+  const sendings = [...(instance.abandoned ?? []), ...answered];
   const claims = taken.map(({ id, task, pointer, pass }): Claim => {
     const earlier = lost.find(({ bookmark }) => bookmark === id);
     if (earlier) draft.record("request.repeated", { task, pointer, pass });
-    return { bookmark: id, epoch: nextEpoch(instance, id, owner, earlier), owner, untilRealMs, debitedAtMs: nowMs };
+    return { bookmark: id, epoch: nextEpoch(sendings, id, owner, earlier), owner, untilRealMs, debitedAtMs: nowMs };
   });
   assign(draft, {
     claims: [...instance.claims, ...claims],
